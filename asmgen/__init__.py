@@ -1,0 +1,1 @@
+"""Build, read, check and launch GPU assembly from Python."""

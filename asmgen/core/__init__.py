@@ -1,0 +1,1 @@
+"""What every layer shares: data types, targets, locations, diagnostics, errors and the disk cache."""

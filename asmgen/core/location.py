@@ -1,0 +1,71 @@
+"""Where a statement came from: a place in a file, or the Python calls that made it."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import os
+import sys
+from types import CodeType, FrameType
+from typing import NamedTuple
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_KERNEL_LIBRARY = _PACKAGE + "kernels" + os.sep
+
+
+class Location(NamedTuple):
+    """A place in a file. Lines and columns count from 1, and `callers` run from the innermost out."""
+
+    file: str
+    line: int
+    column: int = 1
+    callers: tuple[Location, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    def resolve(self) -> Location:
+        return self
+
+
+class CallSite:
+    """A Python call stack, kept as bytecode offsets because few are ever turned into lines."""
+
+    __slots__ = ("_frames",)
+
+    def __init__(self, outermost: FrameType | None = None) -> None:
+        """Record the calls now in progress, leaving out `outermost` and what called it."""
+        frames = []
+        frame: FrameType | None = sys._getframe(1)
+        while frame is not None and frame is not outermost:
+            frames.append((frame.f_code, frame.f_lasti))
+            frame = frame.f_back
+        self._frames = frames
+
+    def resolve(self) -> Location:
+        """The innermost call outside asmgen, with the chain that led to it."""
+        frames = [frame for frame in self._frames if is_user_code(frame[0])] or self._frames
+        innermost, *callers = (Location(code.co_filename, *_position(code, at)) for code, at in frames)
+        return innermost._replace(callers=tuple(callers))
+
+
+Origin = Location | CallSite
+
+
+def is_user_code(code: CodeType) -> bool:
+    """Whether `code` is outside asmgen. The kernel library is, as it uses only the public API."""
+    file = code.co_filename
+    if file.startswith(_PACKAGE):
+        return file.startswith(_KERNEL_LIBRARY)
+    return not file.endswith(f"{os.sep}contextlib.py")
+
+
+def caller() -> Location:
+    """The user's line that is running now."""
+    return CallSite().resolve()
+
+
+@functools.lru_cache(maxsize=4096)
+def _position(code: CodeType, offset: int) -> tuple[int, int]:
+    line, _, column, _ = next(itertools.islice(code.co_positions(), max(offset, 0) // 2, None))
+    return line or code.co_firstlineno, (column or 0) + 1

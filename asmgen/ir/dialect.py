@@ -1,0 +1,68 @@
+"""What a vendor's assembly language must offer, so that nothing else needs to know its syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.location import Location
+from asmgen.core.targets import Target
+from asmgen.ir.signature import Signature
+from asmgen.ir.statements import Statement
+
+if TYPE_CHECKING:
+    from asmgen.ir.module import Function, Module
+
+
+@dataclass(frozen=True, slots=True)
+class Resources:
+    """What one thread of a kernel uses, and the static shared memory of its block. Sizes are in bytes."""
+
+    registers: int
+    shared: int = 0
+    stack: int = 0
+    spill_stores: int = 0
+    spill_loads: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Binary:
+    """Machine code, with what the assembler said about each kernel in it."""
+
+    image: bytes
+    target: Target
+    resources: Mapping[str, Resources]
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+class Dialect(Protocol):
+    """One vendor's assembly language."""
+
+    @property
+    def name(self) -> str: ...
+
+    def parse_fragment(self, text: str, origin: Location) -> Sequence[Statement]:
+        """The statements in `text`, which need not be a whole file. Each has come from `origin`."""
+
+    def target(self, module: Module) -> Target | None:
+        """The target that `module` names."""
+
+    def functions(self, module: Module) -> Sequence[Function]:
+        """The kernels and functions that `module` defines."""
+
+    def signature(self, function: Function) -> Signature:
+        """How the kernel `function` is launched."""
+
+    def format(self, module: Module) -> str:
+        """`module` in the canonical layout."""
+
+    def check(self, module: Module, target: Target | None) -> list[Diagnostic]:
+        """All that is wrong with `module`, for `target` or else its own."""
+
+    def lift(self, module: Module) -> str:
+        """Python source that builds `module` again."""
+
+    def assemble(self, module: Module, target: Target | None, options: Sequence[str]) -> Binary:
+        """Machine code for `target`, or else the module's own. `options` go to the assembler."""

@@ -1,0 +1,44 @@
+"""What a launch must know about a kernel."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from asmgen.core.dtypes import DType
+from asmgen.core.tensor_map import Swizzle
+
+Extent = tuple[int, int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """One parameter, of `size` bytes.
+
+    `dtype` is a scalar's type, or the type of the elements behind a pointer or a tensor map, where
+    that is known. Assembly seldom says which integers are pointers, so a 64-bit `scalar` also takes
+    an array, and 128 `bytes` take a tensor map. A `readonly` pointer is never written through.
+    `box` and `swizzle` are what the kernel expects of a tensor map, if it says.
+    """
+
+    name: str
+    kind: Literal["scalar", "pointer", "tensor_map", "bytes"]
+    size: int
+    dtype: DType | None = None
+    readonly: bool = False
+    box: tuple[int, ...] | None = None
+    swizzle: Swizzle | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """A kernel's parameters, and the geometry that it demands.
+
+    `block` and `cluster` are exact. `dynamic_shared` is the number of bytes of dynamic shared
+    memory that the kernel lays out itself; a launch gives it at least that many.
+    """
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    block: Extent | None = None
+    max_threads: int | None = None
+    cluster: Extent | None = None
+    dynamic_shared: int = 0

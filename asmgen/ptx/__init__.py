@@ -1,0 +1,1 @@
+"""NVIDIA's PTX: build it from Python, or parse it."""
