@@ -1,0 +1,87 @@
+"""Which operands are of each kind that isa/ptx/prelude.isa declares.
+
+The builder and the checker both describe an operand by a `Shape` of one of these sorts:
+
+    register, special register    `detail` is the type
+    integer, float                `detail` is the value
+    variable                      `detail` is the state space
+    function, label, sink
+    vector, pair, negation, group `items` are the parts
+    address                       `items` are the base, and whatever follows it in the brackets
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from asmgen.core.dtypes import DType, as_dtype, f16, f16x2, f32, f64, pred
+from asmgen.spec import Kind, Shape, alternatives, includes
+
+REGISTER_FLOATS = (f16, f16x2, f32, f64)
+"""The floating-point types that a register can be declared with. The others travel as untyped bits."""
+
+
+def fits(kind: Kind, shape: Shape) -> bool:
+    """Whether ptxas takes an operand of this shape where `kind` is wanted."""
+    call: tuple[Any, ...] = (kind.name, *kind.arguments)
+    match call:
+        case ("reg", name):
+            return shape.sort == "register" and is_compatible(shape.detail, as_dtype(name))
+        case ("wide", name):
+            return shape.sort == "register" and _holds(shape.detail, as_dtype(name))
+        case ("special", name):
+            return shape.sort == "special register" and is_compatible(shape.detail, as_dtype(name))
+        case ("imm", name):
+            return _is_literal(shape, as_dtype(name))
+        case ("const", values):
+            return shape.sort == "integer" and includes(values, shape.detail)
+        case ("variable", spaces):
+            return shape.sort == "variable" and includes(spaces, shape.detail)
+        case ("vec", element, length):
+            return shape.sort == "vector" and _parts_fit([element] * length, shape)
+        case ("addr", space):
+            return shape.sort == "address" and len(shape.items) == 1 and _points_into(space, shape.items[0])
+        case ("indexed", *parts):
+            return shape.sort == "address" and _parts_fit(parts, shape)
+        case ("pair", *parts):
+            return shape.sort == "pair" and _parts_fit(parts, shape)
+        case ("negated", *parts):
+            return shape.sort == "negation" and _parts_fit(parts, shape)
+    return shape.sort == kind.name
+
+
+def is_compatible(held: DType, wanted: DType) -> bool:
+    """Whether a register of type `held` can stand for `wanted`."""
+    if held is wanted or held.bits != wanted.bits:
+        return held is wanted
+    return "bits" in (held.family, wanted.family) or (held.is_integer and wanted.is_integer)
+
+
+def _holds(held: DType, wanted: DType) -> bool:
+    """As `is_compatible`, but a wider register also serves, as it does for loads, stores and conversions."""
+    if held.bits <= wanted.bits or wanted is pred:
+        return is_compatible(held, wanted)
+    return "bits" in (held.family, wanted.family) or (held.is_integer and wanted.is_integer)
+
+
+def _is_literal(shape: Shape, wanted: DType) -> bool:
+    if shape.sort == "float":
+        return wanted in (f32, f64) or (wanted.family == "bits" and wanted.bits in (32, 64))
+    return shape.sort == "integer" and not wanted.is_float
+
+
+def _points_into(space: str, base: Shape) -> bool:
+    if base.sort == "variable":
+        return space in ("generic", base.detail)
+    if base.sort == "register":
+        return not base.detail.is_float and base.detail.bits in (
+            (64,) if space in ("generic", "global") else (32, 64)
+        )
+    return base.sort == "integer" and space == "local"
+
+
+def _parts_fit(parts: list[Any], shape: Shape) -> bool:
+    return len(parts) == len(shape.items) and all(
+        any(fits(kind, item) for kind in alternatives(part))
+        for part, item in zip(parts, shape.items, strict=True)
+    )

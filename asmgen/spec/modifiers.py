@@ -1,0 +1,113 @@
+"""Fits an opcode's modifiers into the slots of a form, or says why they don't go in.
+
+Modifiers may come in any order, except that those of one ordered class, such as types, keep
+the order of their slots.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from asmgen.core.spelling import did_you_mean, one_of
+from asmgen.spec.forms import Form, Slot
+from asmgen.spec.mismatch import Mismatch
+from asmgen.spec.variants import Filling, broken_requirement
+
+Classes = Mapping[str, int]
+"""The ordered class of each word that has one."""
+
+
+def legal_filling(form: Form, words: Sequence[str], classes: Classes) -> Filling | None:
+    """A way to put all of `words` into the form's slots that breaks none of its rules."""
+    for filling in _fillings(form, words, classes):
+        if not _unfilled(form, filling) and broken_requirement(form, filling) is None:
+            return filling
+    return None
+
+
+def explain(opcode: str, forms: Sequence[Form], classes: Classes) -> Mismatch:
+    """Why `opcode` is none of `forms`, whose names it starts with, in terms of the one that comes nearest."""
+    attempts = [(form, opcode.split(".")[form.name.count(".") + 1 :]) for form in forms]
+    placed = [(form, filling) for form, words in attempts for filling in _fillings(form, words, classes)]
+    if placed:
+        form, filling = min(placed, key=lambda attempt: len(_unfilled(*attempt)))
+        if missing := _unfilled(form, filling):
+            wanted = ", and ".join(_wanted(slot, [other for other, _ in placed]) for slot in missing)
+            return Mismatch("modifier", f"{opcode} also needs {wanted}", f"the form is {form}")
+        broken = broken_requirement(form, filling)
+        return Mismatch("modifier", f"{opcode}: {broken.message if broken else 'not a legal combination'}")
+
+    longest = max(form.name.count(".") for form in forms)
+    attempts = [(form, words) for form, words in attempts if form.name.count(".") == longest]
+    name, words = attempts[0][0].name, attempts[0][1]
+    known = {word for form, _ in attempts for slot in form.slots for word in slot.choices}
+    for word in words:
+        if word not in known:
+            hint = did_you_mean(f".{word}", [f".{other}" for other in known])
+            notes = [f"the form is {form}" for form, _ in attempts] if len(attempts) == 1 else []
+            return Mismatch("modifier", f"{name} has no modifier .{word}{hint}", *notes)
+    return _explain_clash(opcode, [form for form, _ in attempts], words, classes)
+
+
+def _explain_clash(opcode: str, forms: Sequence[Form], words: list[str], classes: Classes) -> Mismatch:
+    """Each word is known, but no form takes them all: blame one without which the rest would go in."""
+    remedies = [
+        (len(_unfilled(form, filling)), -index, order, form, filling)
+        for index in range(len(words))
+        for order, form in enumerate(forms)
+        for filling in _fillings(form, words[:index] + words[index + 1 :], classes)
+    ]
+    if not remedies:
+        notes = [f"one form is {form}" for form in forms[:4]]
+        return Mismatch("modifier", f"no form of {forms[0].name} has all the modifiers of {opcode}", *notes)
+    _, index, _, form, filling = min(remedies, key=lambda remedy: remedy[:3])
+    word = words[-index]
+    rivals = [held for slot, held in zip(form.slots, filling, strict=True) if held and word in slot.choices]
+    if missing := _unfilled(form, filling):
+        message = f".{word} does not fit in {opcode}, which needs {_wanted(missing[0], [form])}"
+    elif rivals:
+        clash = "is given once too often" if word in rivals else f"can't be used with .{rivals[-1]}"
+        message = f".{word} {clash} in {opcode}"
+    else:
+        message = f".{word} does not go with the other modifiers of {opcode}"
+    return Mismatch("modifier", message, f"the nearest form is {form}")
+
+
+def _fillings(form: Form, words: Sequence[str], classes: Classes) -> Iterator[Filling]:
+    """Each way to give every word a slot of its own."""
+    filling: list[str | None] = [None] * len(form.slots)
+
+    def fits(word: str, at: int) -> bool:
+        slot = form.slots[at]
+        if filling[at] is not None or word not in slot.choices:
+            return False
+        return not any(
+            (other.name == slot.name and held != word)
+            or (index > at and word in classes and classes.get(held) == classes[word])
+            for index, (other, held) in enumerate(zip(form.slots, filling, strict=True))
+            if held is not None
+        )
+
+    def place(first: int) -> Iterator[Filling]:
+        if first == len(words):
+            yield tuple(filling)
+            return
+        for at in range(len(filling)):
+            if fits(words[first], at):
+                filling[at] = words[first]
+                yield from place(first + 1)
+                filling[at] = None
+
+    return place(0)
+
+
+def _unfilled(form: Form, filling: Filling) -> list[Slot]:
+    return [
+        slot for slot, word in zip(form.slots, filling, strict=True) if word is None and not slot.optional
+    ]
+
+
+def _wanted(slot: Slot, forms: Sequence[Form]) -> str:
+    """The words that would fill `slot`, or its namesake in any of `forms`."""
+    namesakes = [other for form in forms for other in form.slots if other.name == slot.name]
+    return one_of(f".{word}" for other in namesakes for word in other.choices)
