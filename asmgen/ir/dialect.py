@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from asmgen.core.diagnostics import Diagnostic
-from asmgen.core.location import Location
+from asmgen.core.location import Origin
 from asmgen.core.targets import Target
 from asmgen.ir.signature import Signature
 from asmgen.ir.statements import Statement
@@ -43,7 +43,7 @@ class Dialect(Protocol):
     @property
     def name(self) -> str: ...
 
-    def parse_fragment(self, text: str, origin: Location) -> Sequence[Statement]:
+    def parse_fragment(self, text: str, origin: Origin) -> Sequence[Statement]:
         """The statements in `text`, which need not be a whole file. Each has come from `origin`."""
 
     def target(self, module: Module) -> Target | None:

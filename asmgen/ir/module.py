@@ -11,6 +11,8 @@ from asmgen.ir.dialect import Binary, Dialect
 from asmgen.ir.signature import Signature
 from asmgen.ir.statements import Instruction, Statement
 
+MAX_FILE_SIZE = 256 << 20
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Function:

@@ -13,7 +13,8 @@ class Variable:
     """One name that a declaration makes, or with `count`, the run of names `%r0` to `%r{count-1}`.
 
     `space` and `type` are written without their dots. A dimension is None where it is left open.
-    `attributes` are the other qualifiers, such as `extern`, or a pointer parameter's `ptr` and `global`.
+    `attributes` are the other qualifiers, such as `extern` and `managed`. A pointer parameter has
+    `ptr`, and may have its space and its alignment there too: `global`, `align 16`.
     """
 
     name: str

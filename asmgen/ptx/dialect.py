@@ -1,0 +1,65 @@
+"""PTX as a `Dialect`. Each job imports its code when first asked for, so that this module is light."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.errors import UsageError
+from asmgen.core.location import Origin
+from asmgen.core.targets import Target
+from asmgen.ir import Binary, Dialect, Function, Module, Signature, Statement
+from asmgen.ptx import structure
+
+
+class _Ptx:
+    name = "ptx"
+
+    def __repr__(self) -> str:
+        return "PTX"
+
+    def parse_fragment(self, text: str, origin: Origin) -> Sequence[Statement]:
+        from asmgen.ptx.syntax import parse_fragment
+
+        return parse_fragment(text, origin)
+
+    def target(self, module: Module) -> Target | None:
+        return structure.target(module)
+
+    def functions(self, module: Module) -> Sequence[Function]:
+        return structure.functions(module)
+
+    def signature(self, function: Function) -> Signature:
+        return structure.signature(function)
+
+    def format(self, module: Module) -> str:
+        from asmgen.ptx.syntax.layout import format_statements
+
+        return format_statements(module.statements)
+
+    def check(self, module: Module, target: Target | None) -> list[Diagnostic]:
+        from asmgen.ptx.check import check
+
+        return check(module, target)
+
+    def lift(self, module: Module) -> str:
+        from asmgen.ptx.lift import lift
+
+        return lift(module)
+
+    def assemble(self, module: Module, target: Target | None, options: Sequence[str]) -> Binary:
+        from asmgen.ptx.ptxas import assemble
+
+        return assemble(module, target, options)
+
+
+PTX: Dialect = _Ptx()
+
+
+def parse(text: str, file: str = "<ptx>") -> Module:
+    """The module that `text` spells, or a `ParseError`. `file` is the name that locations carry."""
+    from asmgen.ptx.syntax import parse_file
+
+    if not isinstance(text, str):
+        raise UsageError(f"parse takes PTX as a str, not {type(text).__name__}; asmgen.read takes a path")
+    return Module(parse_file(text, file), PTX)
