@@ -1,0 +1,133 @@
+"""Finds and runs ptxas, NVIDIA's assembler."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from asmgen.core import cache
+from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.errors import AssemblyError, ToolError, UsageError
+from asmgen.core.targets import Target, all_targets
+from asmgen.ir import Binary, Module
+from asmgen.ir.listing import Listing
+from asmgen.ptx.ptxas_log import read_diagnostics, read_resources
+
+_INSTALL = "pip install 'gpu-asmgen[cuda]'"
+
+# After a preprocessor's line marker, ptxas would count lines in a file that we don't have.
+_LINE_MARKER = re.compile(rb'^[ \t]*#[ \t]*(?:line[ \t]+)?\d+(?:[ \t]+"[^"\n]*")?[ \t\d]*(?=\r?$)', re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Ptxas:
+    """One copy of ptxas. `version` is as in `13.0.88`, and `banner` is all that it says of itself."""
+
+    path: str
+    version: str
+    banner: str = field(repr=False)
+
+
+def find_ptxas() -> Ptxas:
+    """The ptxas that `ASMGEN_PTXAS` names, or else the one in NVIDIA's wheel, the toolkit or `PATH`.
+
+    Raises `ToolError` when there is none, and `UsageError` when `ASMGEN_PTXAS` names something else.
+    """
+    if chosen := os.environ.get("ASMGEN_PTXAS"):
+        try:
+            return _identify(os.path.abspath(shutil.which(chosen) or chosen))
+        except ToolError as error:
+            raise UsageError(f"{error}; correct ASMGEN_PTXAS or unset it") from None
+    path = _find_installed() or shutil.which("ptxas")
+    if path is None:
+        raise ToolError(f"ptxas was not found; get it with `{_INSTALL}`, or name it in ASMGEN_PTXAS")
+    return _identify(os.path.abspath(path))
+
+
+def assemble(module: Module, target: Target | None = None, options: Sequence[str] = ()) -> Binary:
+    """A cubin for `target`, or else for the module's own. `options` go to ptxas as they are."""
+    if isinstance(options, str):
+        raise UsageError(f"options are a list of words, as in {options.split()}, not one string")
+    ptxas = find_ptxas()
+    target = target or _oldest_that_runs(module.target)
+    listing = Listing(module)
+    arguments = ["--verbose", f"--gpu-name={target}", *options]
+    key = cache.cache_key(ptxas.banner, listing.text, *arguments)
+    entry = cache.load("ptxas", key)
+    if entry is None:
+        entry = b"\0".join(_run(ptxas, listing, target, arguments))
+        cache.store("ptxas", key, entry)
+    # The log is kept, and not its diagnostics, because equal text may come from different places.
+    raw_log, _, image = entry.partition(b"\0")
+    log = raw_log.decode(errors="replace")
+    return Binary(image, target, read_resources(log), read_diagnostics(log, listing))
+
+
+def _find_installed() -> str | None:
+    try:
+        from cuda.pathfinder import find_nvidia_binary_utility
+    except ImportError:
+        return None
+    path: str | None = find_nvidia_binary_utility("ptxas")
+    return path
+
+
+@functools.cache
+def _identify(path: str) -> Ptxas:
+    banner = _execute(path, ["--version"]).stdout.decode(errors="replace")
+    version = re.search(r"^ptxas\b.*\bV(\d+(?:\.\d+)+)", banner, re.S)
+    if version is None:
+        raise ToolError(f"{path} does not answer --version as ptxas does")
+    return Ptxas(path, version[1], banner)
+
+
+def _oldest_that_runs(written_for: Target | None) -> Target:
+    """`written_for`, unless ptxas has dropped it. With no target at all, ptxas is left to say so."""
+    if written_for is not None and not written_for.legacy:
+        return written_for
+    current = [target for target in all_targets().values() if target.dialect == "ptx" and not target.legacy]
+    if written_for is None:
+        return current[0]
+    heirs = (t for t in current if written_for.name in t.provides or t.name in written_for.provides)
+    return max(heirs, key=lambda t: len(t.provides & written_for.provides))
+
+
+def _run(ptxas: Ptxas, listing: Listing, target: Target, arguments: list[str]) -> tuple[bytes, bytes]:
+    """What ptxas said, and the cubin that it made."""
+    with tempfile.TemporaryDirectory(prefix="asmgen-") as folder:
+        source, output = Path(folder, "module.ptx"), Path(folder, "module.cubin")
+        source.write_bytes(_LINE_MARKER.sub(b"", listing.text))
+        # Relative names keep the folder's random one out of the cubin.
+        done = _execute(ptxas.path, [*arguments, source.name, "--output-file", output.name], folder)
+        if done.returncode == 0 and output.exists():
+            return done.stdout.replace(b"\0", b""), output.read_bytes()
+    log = done.stdout.decode(errors="replace")
+    if f"'{target}' is not defined for option" in log:
+        raise ToolError(f"ptxas {ptxas.version} makes no code for {target}; `{_INSTALL}` gets a newer one")
+    errors = [found for found in read_diagnostics(log, listing) if found.severity == "error"]
+    if not errors:
+        message = f"ptxas {ptxas.version} made no cubin, and ended with status {done.returncode}"
+        errors = [Diagnostic("error", "ptxas", message, notes=tuple(log.splitlines()[-5:]))]
+    raise AssemblyError(*errors)
+
+
+def _execute(
+    path: str, arguments: list[str], folder: str | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            [path, *arguments],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+    except OSError as error:
+        raise ToolError(f"{path} can't be run: {error.strerror}") from None
