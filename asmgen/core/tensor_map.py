@@ -1,11 +1,19 @@
 """A vendor-neutral description of how the copy engine cuts an array into boxes."""
 
 from dataclasses import dataclass
-from typing import Literal
+from numbers import Integral
+from typing import Literal, get_args
 
 from asmgen.core.dtypes import DType
+from asmgen.core.spelling import one_of
 
 Swizzle = Literal[0, 32, 64, 128]
+Promotion = Literal[0, 64, 128, 256]
+
+MAP_BYTES = 128
+MOST_AXES = 5
+GRANULE = 16
+"""The copy engine addresses memory in units of this many bytes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,5 +29,23 @@ class TensorMap:
     dtype: DType
     box: tuple[int, ...]
     swizzle: Swizzle = 0
-    l2_promotion: Literal[0, 64, 128, 256] = 128
+    l2_promotion: Promotion = 128
     fill_nan: bool = False
+
+
+def box_obstacle(dtype: DType, box: tuple[int, ...], swizzle: int = 0) -> str | None:
+    """The rule of the copy engine that this box breaks, if it breaks one."""
+    if dtype.bits not in (8, 16, 32, 64):
+        return f"elements must have 8, 16, 32 or 64 bits, and {dtype} has {dtype.bits}"
+    if swizzle not in get_args(Swizzle):
+        return f"the swizzle must be {one_of(get_args(Swizzle))} bytes, not {swizzle!r}"
+    if not 1 <= len(box) <= MOST_AXES:
+        return f"a box must have 1 to {MOST_AXES} axes, and {box} has {len(box)}"
+    if not all(isinstance(side, Integral) and 1 <= side <= 256 for side in box):
+        return f"each side of a box must be a whole number from 1 to 256, unlike those of {box}"
+    row = box[-1] * dtype.size
+    if row % GRANULE:
+        return f"a box's rows must be a multiple of {GRANULE} bytes long, and {box[-1]} × {dtype} is {row}"
+    if swizzle and row > swizzle:
+        return f"a box's rows must fit in the {swizzle}-byte swizzle, and {box[-1]} × {dtype} is {row} bytes"
+    return None

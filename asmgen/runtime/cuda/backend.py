@@ -1,0 +1,221 @@
+"""One NVIDIA GPU: what it is, and its memory, streams and graphs."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import threading
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from cuda.bindings import driver as cu
+
+from asmgen.core import dtypes
+from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.errors import DeviceError
+from asmgen.core.spelling import one_of
+from asmgen.core.targets import Target, all_targets
+from asmgen.core.tensor_map import MAP_BYTES
+from asmgen.ir import Module
+from asmgen.runtime.backend import Backend, Entry, MapLayout, Properties, Recording
+from asmgen.runtime.cuda.driver import Context, call, event, failure
+from asmgen.runtime.cuda.entry import CudaEntry
+from asmgen.runtime.cuda.modules import load_module
+
+# The copy engine moves every other type as unsigned integers of its size.
+_MAP_TYPES = {
+    dtypes.s32: "INT32",
+    dtypes.s64: "INT64",
+    dtypes.f16: "FLOAT16",
+    dtypes.bf16: "BFLOAT16",
+    dtypes.f32: "FLOAT32",
+    dtypes.tf32: "TFLOAT32",
+    dtypes.f64: "FLOAT64",
+}
+
+
+def device_names() -> list[str]:
+    """See `Provider`."""
+    try:
+        (status,) = cu.cuInit(0)
+    except RuntimeError:
+        raise DeviceError("no CUDA device: NVIDIA's driver (libcuda) is not installed") from None
+    if status and status.name != "CUDA_ERROR_NO_DEVICE":
+        raise DeviceError(f"no CUDA device: {failure(status, 'starting the driver')}")
+    count = 0 if status else call(cu.cuDeviceGetCount)
+    if not count:
+        raise DeviceError("no CUDA device: the driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES")
+    return [f"cuda:{index}" for index in range(count)]
+
+
+def open_device(which: str, check: bool) -> Backend:
+    """See `Provider`."""
+    name, names = f"cuda:{which or 0}", device_names()
+    if name not in names:
+        raise DeviceError(f"there is no device {name}; this machine has {one_of(names)}")
+    return CudaBackend(names.index(name))
+
+
+class CudaBackend:
+    """See `Backend`."""
+
+    def __init__(self, index: int) -> None:
+        device = call(cu.cuDeviceGet, index)
+        self.properties = _properties(device, f"cuda:{index}")
+        self._context = Context(device)
+        self._capturing = threading.Lock()
+
+    def load(
+        self, module: Module, options: Sequence[str]
+    ) -> tuple[Mapping[str, Entry], Sequence[Diagnostic]]:
+        # A module is never unloaded, as a graph that we know nothing of may still launch its kernels.
+        handle, binary = load_module(self._context, module, self.properties.target, options)
+        entries = {
+            name: CudaEntry(self._context, self.properties, handle, signature, binary.resources.get(name))
+            for name, signature in module.signatures.items()
+        }
+        return entries, binary.diagnostics
+
+    def allocate(self, size: int) -> int:
+        with self._context.beside_capture():
+            status, address = cu.cuMemAlloc(min(size, 1 << 63))
+        if status:
+            raise failure(status, f"allocating {size} bytes on {self.properties.name}")
+        return int(address)
+
+    def free(self, address: int) -> None:
+        # This fails only after a fault, which is reported elsewhere and has taken the memory with it.
+        with self._context.beside_capture():
+            cu.cuMemFree(address)
+
+    def holds(self, address: int) -> bool:
+        with self._context.entered():
+            attribute = cu.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_POINTER
+            return not cu.cuPointerGetAttribute(attribute, address)[0]
+
+    def write(self, address: int, source: int, size: int, stream: int) -> None:
+        with self._context.entered():
+            call(cu.cuMemcpyHtoDAsync, address, source, size, stream)
+            call(cu.cuStreamSynchronize, stream)
+
+    def read(self, address: int, destination: int, size: int, stream: int) -> None:
+        with self._context.entered():
+            call(cu.cuMemcpyDtoHAsync, destination, address, size, stream)
+            call(cu.cuStreamSynchronize, stream)
+
+    def encode(self, layout: MapLayout) -> bytes:
+        target = self.properties.target
+        if "sm_90" not in target.provides:
+            raise DeviceError(f"tensor maps need sm_90 or later, and {self.properties.name} is an {target}")
+        element = _MAP_TYPES.get(layout.dtype, f"UINT{layout.dtype.bits}")
+        swizzle = f"{layout.swizzle}B" if layout.swizzle else "NONE"
+        promotion = f"L2_{layout.l2_promotion}B" if layout.l2_promotion else "NONE"
+        fill = "NAN_REQUEST_ZERO_FMA" if layout.fill_nan else "NONE"
+        with self._context.entered():
+            encoded = call(
+                cu.cuTensorMapEncodeTiled,
+                getattr(cu.CUtensorMapDataType, f"CU_TENSOR_MAP_DATA_TYPE_{element}"),
+                len(layout.shape),
+                layout.address,
+                [cu.cuuint64_t(extent) for extent in reversed(layout.shape)],
+                # The driver ignores strides at rank 1, but refuses an empty list.
+                [cu.cuuint64_t(stride) for stride in reversed(layout.strides[:-1] or [0])],
+                [cu.cuuint32_t(side) for side in reversed(layout.box)],
+                [cu.cuuint32_t(1) for _ in layout.box],
+                cu.CUtensorMapInterleave.CU_TENSOR_MAP_INTERLEAVE_NONE,
+                getattr(cu.CUtensorMapSwizzle, f"CU_TENSOR_MAP_SWIZZLE_{swizzle}"),
+                getattr(cu.CUtensorMapL2promotion, f"CU_TENSOR_MAP_L2_PROMOTION_{promotion}"),
+                getattr(cu.CUtensorMapFloatOOBfill, f"CU_TENSOR_MAP_FLOAT_OOB_FILL_{fill}"),
+            )
+        return ctypes.string_at(encoded.getPtr(), MAP_BYTES)
+
+    def synchronize(self, stream: int | None = None) -> None:
+        with self._context.entered():
+            if stream is None:
+                call(cu.cuCtxSynchronize)
+            else:
+                call(cu.cuStreamSynchronize, stream)
+
+    def order(self, first: int, then: int) -> None:
+        with self._context.entered(), event(timed=False) as reached:
+            call(cu.cuEventRecord, reached, first)
+            call(cu.cuStreamWaitEvent, then, reached, 0)
+
+    def is_capturing(self, stream: int) -> bool:
+        with self._context.entered():
+            return bool(call(cu.cuStreamIsCapturing, stream))
+
+    def capture(self, work: Callable[[int], None]) -> Recording:
+        with self._capturing:
+            stream = self._capture_stream
+            with self._context.entered():
+                # The relaxed mode lets libraries allocate as they meet this stream for the first time.
+                call(cu.cuStreamBeginCapture, stream, cu.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED)
+            try:
+                work(stream)
+            except BaseException:
+                with self._context.entered():
+                    status, graph = cu.cuStreamEndCapture(stream)
+                    if not status:
+                        cu.cuGraphDestroy(graph)
+                raise
+            with self._context.entered():
+                graph = call(cu.cuStreamEndCapture, stream)
+                try:
+                    return _CudaRecording(self._context, call(cu.cuGraphInstantiate, graph, 0))
+                finally:
+                    cu.cuGraphDestroy(graph)
+
+    @functools.cached_property
+    def _capture_stream(self) -> int:
+        # One stream serves every capture, because libraries keep a workspace for each that they see.
+        with self._context.entered():
+            return int(call(cu.cuStreamCreate, cu.CUstream_flags.CU_STREAM_NON_BLOCKING))
+
+
+class _CudaRecording:
+    def __init__(self, context: Context, executable: Any) -> None:
+        self._context = context
+        self._executable = executable
+        weakref.finalize(self, cu.cuGraphExecDestroy, executable).atexit = False
+
+    def replay(self, stream: int) -> None:
+        with self._context.entered():
+            call(cu.cuGraphLaunch, self._executable, stream)
+
+    def time(self, stream: int) -> float:
+        with self._context.entered(), event(timed=True) as before, event(timed=True) as after:
+            call(cu.cuEventRecord, before, stream)
+            call(cu.cuGraphLaunch, self._executable, stream)
+            call(cu.cuEventRecord, after, stream)
+            call(cu.cuEventSynchronize, after)
+            return float(call(cu.cuEventElapsedTime, before, after)) / 1000
+
+
+def _properties(device: Any, name: str) -> Properties:
+    def get(attribute: str) -> int:
+        key = getattr(cu.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{attribute}")
+        return int(call(cu.cuDeviceGetAttribute, key, device))
+
+    model = call(cu.cuDeviceGetName, 256, device).partition(b"\0")[0].decode(errors="replace")
+    version = call(cu.cuDriverGetVersion)
+    target = _target(10 * get("COMPUTE_CAPABILITY_MAJOR") + get("COMPUTE_CAPABILITY_MINOR"))
+    return Properties(
+        name=name,
+        description=f"{model}, with a driver for CUDA {version // 1000}.{version % 1000 // 10}",
+        target=target,
+        multiprocessors=get("MULTIPROCESSOR_COUNT"),
+        l2_bytes=get("L2_CACHE_SIZE"),
+        shared_bytes=get("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"),
+        max_grid=(get("MAX_GRID_DIM_X"), get("MAX_GRID_DIM_Y"), get("MAX_GRID_DIM_Z")),
+        max_block=(get("MAX_BLOCK_DIM_X"), get("MAX_BLOCK_DIM_Y"), get("MAX_BLOCK_DIM_Z")),
+        max_cluster=16 if "sm_90" in target.provides else 1,
+    )
+
+
+def _target(capability: int) -> Target:
+    """The target with all that such a GPU has. One newer than we know gets the latest portable one."""
+    targets = all_targets()
+    names = [f"sm_{capability}a", *[f"sm_{older}" for older in range(capability, 0, -1)]]
+    return next(targets[name] for name in names if name in targets)

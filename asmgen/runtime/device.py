@@ -1,0 +1,180 @@
+"""Devices: finding one, and loading modules and arrays on it."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from asmgen.core.dtypes import as_dtype
+from asmgen.core.errors import DeviceError, KernelWarning, LaunchError, UsageError
+from asmgen.core.location import is_user_code
+from asmgen.core.targets import Target
+from asmgen.core.tensor_map import TensorMap
+from asmgen.ir import Module
+from asmgen.runtime import streams
+from asmgen.runtime.backend import PROVIDERS, Backend, find_provider
+from asmgen.runtime.device_array import DeviceArray
+from asmgen.runtime.graph import Graph, keep_for_graph
+from asmgen.runtime.libraries import is_array, view_of
+from asmgen.runtime.loaded import LoadedKernel, LoadedModule
+from asmgen.runtime.tensor_maps import MapEncoder
+from asmgen.runtime.views import HOST, as_shape, element_type
+
+_opened: dict[tuple[str, bool], Device] = {}
+_opening = threading.RLock()
+
+
+class Device:
+    """Something that runs kernels, named as in "cuda:0". The same name gives the same object.
+
+    `check=False` turns off the checks that a back end makes while a kernel runs; a GPU has none.
+    """
+
+    name: str
+    target: Target
+    description: str
+    multiprocessors: int
+    l2_bytes: int
+    backend: Backend
+    tensor_maps: MapEncoder
+
+    def __new__(cls, name: str = "cuda:0", check: bool = True) -> Device:
+        if not isinstance(name, str):
+            raise UsageError(f"a device is named by a string such as 'cuda:0', not by {name!r}")
+        if known := _opened.get((name, check)):
+            return known
+        kind, _, which = name.partition(":")
+        with _opening:
+            self = super().__new__(cls)
+            self.backend = find_provider(kind).open_device(which, check)
+            self.tensor_maps = MapEncoder(self.backend)
+            found = self.backend.properties
+            self.name, self.target, self.description = found.name, found.target, found.description
+            self.multiprocessors, self.l2_bytes = found.multiprocessors, found.l2_bytes
+            _opened[name, check] = _opened.setdefault((self.name, check), self)
+            return _opened[name, check]
+
+    def __repr__(self) -> str:
+        return f"<Device {self.name}: {self.description}>"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __reduce__(self) -> tuple[type[Device], tuple[str, bool]]:
+        return Device, next(key for key, device in _opened.items() if device is self)
+
+    def load(self, module: Module, options: Sequence[str] = ()) -> LoadedModule:
+        """Assemble `module` and put it on the device for good. `options` go to the assembler.
+
+        What the assembler warns of is raised as a `KernelWarning`.
+        """
+        if not isinstance(module, Module):
+            raise UsageError(f"load takes a Module, not {type(module).__name__}; parse or build one first")
+        written_for = module.target
+        if module.dialect.name != self.target.dialect:
+            raise DeviceError(f"{self.name} runs {self.target.dialect} code, not {module.dialect.name}")
+        if written_for is not None and written_for.name not in self.target.provides:
+            raise DeviceError(f"{self.name} is an {self.target}, which can't run code for {written_for}")
+        entries, diagnostics = self.backend.load(module, options)
+        if diagnostics:
+            warnings.warn(KernelWarning(*diagnostics), stacklevel=_user_stack_level())
+        return LoadedModule(
+            {name: LoadedKernel(self, module.signatures[name], e) for name, e in entries.items()}
+        )
+
+    def empty(self, shape: int | Sequence[int], dtype: object) -> DeviceArray:
+        """A new array on the device, with no set contents."""
+        array = DeviceArray(self, as_shape(shape), element_type(as_dtype(dtype).numpy))
+        keep_for_graph(array)
+        return array
+
+    def from_numpy(self, array: Any) -> DeviceArray:
+        """A contiguous copy of `array` on the device."""
+        import numpy as np
+
+        source = np.asarray(array, order="C")
+        copy = self.empty(source.shape, element_type(source.dtype))
+        stream = self.current_stream()
+        if self.backend.is_capturing(stream):
+            raise UsageError("a graph can't capture a copy from the host; make the array before the capture")
+        self.backend.write(copy.address, source.ctypes.data, copy.nbytes, stream)
+        return copy
+
+    def current_stream(self) -> int:
+        """The stream for work on no library's arrays: PyTorch's or CuPy's, if either has chosen one."""
+        return streams.current_stream(self.name)
+
+    def capture(self, work: Callable[[], object]) -> Graph:
+        """Call `work`, and record its launches without running them, PyTorch's and CuPy's too."""
+        return Graph(self, work)
+
+    def synchronize(self) -> None:
+        """Wait for all work on the device. A kernel that went wrong is raised as a `KernelFault`."""
+        self.backend.synchronize()
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """The devices that one back end has on this machine, or the `problem` that leaves it with none."""
+
+    kind: str
+    devices: tuple[Device, ...] = ()
+    problem: str | None = None
+
+
+def survey_devices() -> list[Survey]:
+    """What each back end finds here."""
+    surveys = []
+    for kind in PROVIDERS:
+        try:
+            surveys.append(Survey(kind, tuple(map(Device, find_provider(kind).device_names()))))
+        except DeviceError as error:
+            surveys.append(Survey(kind, problem=str(error)))
+    return surveys
+
+
+def device_for(*arrays: object, device: Device | str | None = None) -> Device:
+    """The device to work on `arrays` with: `device`, or else the one they are on, or else the first GPU.
+
+    A `TensorMap` counts as its array. Host arrays, and values that are no arrays, go with any device.
+    """
+    chosen = None if device is None else as_device(device)
+    for value in arrays:
+        array = value.array if isinstance(value, TensorMap) else value
+        if not is_array(array) or (view := view_of(array)).device == HOST:
+            continue
+        if chosen is None:
+            chosen = view.owner.device if isinstance(view.owner, DeviceArray) else Device(view.device)
+        elif view.device != chosen.name:
+            other = "another is on" if device is None else "the device asked for is"
+            raise LaunchError(f"an array is on {view.device}, but {other} {chosen.name}")
+    return chosen or _first_device()
+
+
+def as_device(device: object) -> Device:
+    """`device`, or the one that it names. A `torch.device` serves as a name."""
+    return device if isinstance(device, Device) else Device(str(device))
+
+
+@functools.cache
+def _first_device() -> Device:
+    problems = []
+    for kind in PROVIDERS:
+        try:
+            return Device(find_provider(kind).device_names()[0])
+        except DeviceError as error:
+            problems.append(str(error))
+    raise DeviceError("; ".join(problems))
+
+
+def _user_stack_level() -> int:
+    """The `stacklevel` with which our caller's warning names the user's line."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back is not None and not is_user_code(frame.f_code):
+        level, frame = level + 1, frame.f_back
+    return level

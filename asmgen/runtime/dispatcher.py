@@ -1,0 +1,85 @@
+"""A kernel that is built for, and loaded on, whichever device its arguments are on."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from asmgen.core.errors import UsageError
+from asmgen.core.targets import Target
+from asmgen.core.tensor_map import TensorMap
+from asmgen.ir import Module
+from asmgen.runtime.device import Device, as_device, device_for
+from asmgen.runtime.geometry import Dimensions, Request
+from asmgen.runtime.libraries import is_array, view_of
+from asmgen.runtime.loaded import LoadedKernel
+from asmgen.runtime.shortcut import MOST_SHORTCUTS, Shortcut
+from asmgen.runtime.views import HOST
+
+
+class Dispatcher:
+    """The kernel called `name` in the module that `build` makes for a target.
+
+    It is built and loaded once for each device, on first use. `options` go to the assembler.
+    """
+
+    def __init__(self, build: Callable[[Target], Module], name: str, options: Sequence[str] = ()) -> None:
+        self._build = build
+        self._name = name
+        self._options = options
+        self._loaded: dict[Device, LoadedKernel] = {}
+        self._loading = threading.RLock()
+        self._shortcuts: tuple[Shortcut, ...] = ()
+
+    def loaded(self, device: Device | str) -> LoadedKernel:
+        """The kernel on `device`."""
+        device = as_device(device)
+        if device not in self._loaded:
+            with self._loading:
+                if device not in self._loaded:
+                    self._loaded[device] = device.load(self._build(device.target), self._options)[self._name]
+        return self._loaded[device]
+
+    def launcher(
+        self,
+        grid: Dimensions,
+        block: Dimensions | None = None,
+        shared: int = 0,
+        cluster: Dimensions | None = None,
+        cooperative: bool = False,
+        overlap: bool = False,
+        stream: object = None,
+        device: Device | str | None = None,
+    ) -> Callable[..., None]:
+        """A function that takes the kernel's arguments and does as `LoadedKernel.launch` does.
+
+        Without `device`, the kernel runs where its arrays are, or else on the first GPU.
+        """
+        return partial(self._launch, (grid, block, shared, cluster, cooperative, overlap), stream, device)
+
+    def _launch(
+        self, request: Request, stream: object, device: Device | str | None, *arguments: object
+    ) -> None:
+        if device is not None:
+            self.loaded(device).submit(request, stream, arguments)
+            return
+        # A shortcut takes only arrays on its own device, so trying them in turn also picks the device.
+        for shortcut in self._shortcuts:
+            if shortcut(request, stream, arguments):
+                return
+        found = self.loaded(_device_of(arguments)).submit(request, stream, arguments)
+        if found is not None and found not in self._shortcuts:
+            self._shortcuts = (found, *self._shortcuts)[:MOST_SHORTCUTS]
+
+
+def _device_of(arguments: Sequence[object]) -> Device:
+    """Where the first device array is. Mistakes are left to the launch, which can name the parameter."""
+    for value in arguments:
+        array = value.array if isinstance(value, TensorMap) else value
+        try:
+            if is_array(array) and (view := view_of(array)).device != HOST:
+                return device_for(view)
+        except UsageError:
+            continue
+    return device_for()

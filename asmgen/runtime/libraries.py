@@ -1,0 +1,239 @@
+"""What a launch needs from each array library. None is imported here, as one in use is loaded already."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar
+
+from asmgen.core.dtypes import DType, as_dtype
+from asmgen.core.errors import UsageError
+from asmgen.runtime import dlpack
+from asmgen.runtime.device_array import DeviceArray
+from asmgen.runtime.views import HOST, ArrayView, as_shape, element_type
+
+
+class Library:
+    """One kind of array.
+
+    `guard` and `address` are for `shortcut.py`. They are Python expressions about an array `{a}`:
+    whether it is contiguous and on the `device` with this `index`, and where its first element is.
+    """
+
+    guard: ClassVar[str | None] = None
+    address: ClassVar[str] = ""
+
+    def view(self, array: Any) -> ArrayView:
+        raise NotImplementedError
+
+    def empty(self, like: Any, shape: tuple[int, ...], dtype: DType) -> Any:
+        """A new contiguous array on the device of `like`."""
+        raise NotImplementedError
+
+    def is_plain(self, kind: type) -> bool:
+        """Whether `guard` and `address` can be trusted for this class, which may be a subclass."""
+        return self.guard is not None
+
+
+class Queueing(Library):
+    """A library that queues its work on a current stream."""
+
+    def is_running(self, device: str) -> bool:
+        """Whether the library is loaded, and may have work on `device`."""
+        raise NotImplementedError
+
+    def stream_reader(self, index: int) -> Callable[[], int]:
+        """A function that gives the calling thread's current stream on the device `index`."""
+        raise NotImplementedError
+
+    def using(self, stream: int, index: int) -> contextlib.AbstractContextManager[object]:
+        """Make `stream` the current one for a while."""
+        raise NotImplementedError
+
+
+class _NumPy(Library):
+    def view(self, array: Any) -> ArrayView:
+        dtype = element_type(array.dtype)
+        strides = _in_elements(array.shape, array.strides, array.itemsize)
+        return ArrayView(
+            array.ctypes.data, array.shape, strides, dtype, HOST, not array.flags.writeable, array
+        )
+
+    def empty(self, like: Any, shape: tuple[int, ...], dtype: DType) -> Any:
+        return sys.modules["numpy"].empty(shape, dtype.numpy)
+
+
+class _Own(Library):
+    guard = "{a}.device is device"
+    address = "{a}.address"
+
+    def view(self, array: DeviceArray) -> ArrayView:
+        return array.view()
+
+    def empty(self, like: DeviceArray, shape: tuple[int, ...], dtype: DType) -> DeviceArray:
+        return like.device.empty(shape, dtype)
+
+
+class _PyTorch(Queueing):
+    guard = "{a}.is_cuda and {a}.get_device() == index and {a}.is_contiguous() and not {a}.is_neg()"
+    address = "{a}.data_ptr()"
+
+    def view(self, array: Any) -> ArrayView:
+        if array.is_cuda:
+            device = f"{self._gpu_kind()}:{array.get_device()}"
+        elif array.is_cpu:
+            device = HOST
+        else:
+            raise UsageError(f"no back end reaches a tensor on {array.device}; move it with .to()")
+        try:
+            address, shape, strides = array.data_ptr(), tuple(array.shape), array.stride()
+        except RuntimeError as error:
+            raise UsageError(f"this tensor is not a plain array in memory: {error}") from None
+        if not address and array.numel():
+            raise UsageError(f"this {type(array).__name__} has no memory of its own")
+        if array.is_neg():
+            raise UsageError("this tensor's memory holds its values negated; call .resolve_neg() on it")
+        return ArrayView(address, shape, strides, element_type(array.dtype), device, False, array)
+
+    def empty(self, like: Any, shape: tuple[int, ...], dtype: DType) -> Any:
+        return like.new_empty(shape, dtype=_their_dtype(sys.modules["torch"], dtype))
+
+    def is_plain(self, kind: type) -> bool:
+        torch = sys.modules["torch"]
+        return kind in (torch.Tensor, torch.nn.Parameter)
+
+    def is_running(self, device: str) -> bool:
+        cuda = sys.modules.get("torch.cuda")
+        return cuda is not None and cuda.is_initialized() and device.startswith(self._gpu_kind())
+
+    def stream_reader(self, index: int) -> Callable[[], int]:
+        torch = sys.modules["torch"]
+        # The public function builds a Stream object, which takes as long as the rest of a launch.
+        if raw := getattr(torch._C, "_cuda_getCurrentRawStream", None):
+            return functools.partial(raw, index)
+        return lambda: torch.cuda.current_stream(index).cuda_stream
+
+    def using(self, stream: int, index: int) -> contextlib.AbstractContextManager[object]:
+        cuda = sys.modules["torch.cuda"]
+        manager: contextlib.AbstractContextManager[object] = cuda.stream(cuda.ExternalStream(stream, index))
+        return manager
+
+    def _gpu_kind(self) -> str:
+        return "hip" if sys.modules["torch"].version.hip else "cuda"
+
+
+class _CuPy(Queueing):
+    guard = "{a}._c_contiguous and {a}.data.device_id == index"
+    address = "{a}.data.ptr"
+
+    def view(self, array: Any) -> ArrayView:
+        dtype = element_type(array.dtype)
+        strides = _in_elements(array.shape, array.strides, array.itemsize)
+        device = f"{self._gpu_kind()}:{array.data.device_id}"
+        return ArrayView(array.data.ptr, array.shape, strides, dtype, device, False, array)
+
+    def empty(self, like: Any, shape: tuple[int, ...], dtype: DType) -> Any:
+        with like.device:
+            return sys.modules["cupy"].empty(shape, dtype.numpy)
+
+    def is_running(self, device: str) -> bool:
+        return "cupy.cuda" in sys.modules and device.startswith(self._gpu_kind())
+
+    def stream_reader(self, index: int) -> Callable[[], int]:
+        current = sys.modules["cupy.cuda"].get_current_stream
+        return lambda: current(index).ptr
+
+    @contextlib.contextmanager
+    def using(self, stream: int, index: int) -> Iterator[None]:
+        cuda = sys.modules["cupy.cuda"]
+        with cuda.Device(index):
+            # CuPy 14 replaced ExternalStream.
+            adopt = getattr(cuda.Stream, "from_external", None)
+            with adopt(_StreamHandle(stream)) if adopt else cuda.ExternalStream(stream, index):
+                yield
+
+    def _gpu_kind(self) -> str:
+        return "hip" if sys.modules["cupy.cuda"].runtime.is_hip else "cuda"
+
+
+class _StreamHandle(int):
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, int(self)
+
+
+class _Foreign(Library):
+    """Any other array that speaks DLPack, such as JAX's."""
+
+    def view(self, array: Any) -> ArrayView:
+        return dlpack.borrow(array)
+
+    def empty(self, like: Any, shape: tuple[int, ...], dtype: DType) -> Any:
+        if not hasattr(like, "__array_namespace__"):
+            raise UsageError(
+                f"there is no standard way to make a {type(like).__name__}; pass an output array"
+            )
+        space = like.__array_namespace__()
+        made = space.empty(shape, dtype=_their_dtype(space, dtype), device=like.device)
+        if self.view(made).dtype.numpy != dtype.numpy:
+            raise UsageError(f"{space.__name__} made an array of {made.dtype} when asked for {dtype}")
+        return made
+
+
+OWN, PYTORCH, CUPY, FOREIGN = _Own(), _PyTorch(), _CuPy(), _Foreign()
+_KNOWN = (("numpy", "ndarray", _NumPy()), ("torch", "Tensor", PYTORCH), ("cupy", "ndarray", CUPY))
+
+
+@functools.lru_cache(maxsize=256)
+def library_of(kind: type) -> Library | None:
+    """The library whose arrays are of this class, if it is a class of arrays."""
+    if issubclass(kind, DeviceArray):
+        return OWN
+    for module, name, library in _KNOWN:
+        if issubclass(kind, getattr(sys.modules.get(module), name, ())):
+            return library
+    return FOREIGN if hasattr(kind, "__dlpack__") else None
+
+
+def is_array(value: object) -> bool:
+    """Whether `view_of` knows this kind of value."""
+    kind: type = type(value)
+    return kind is ArrayView or library_of(kind) is not None
+
+
+def view_of(array: object) -> ArrayView:
+    """The layout of a NumPy, PyTorch, CuPy or JAX array, or of any other that speaks DLPack."""
+    return array if isinstance(array, ArrayView) else library_for(array).view(array)
+
+
+def empty_like(array: object, shape: int | Sequence[int] | None = None, dtype: object = None) -> Any:
+    """A new contiguous array of the same kind as `array`, on the same device. A view stands for its owner."""
+    view = view_of(array)
+    shape = view.shape if shape is None else as_shape(shape)
+    return library_for(view.owner).empty(view.owner, shape, view.dtype if dtype is None else as_dtype(dtype))
+
+
+def library_for(array: object) -> Library:
+    """The library that `array` belongs to."""
+    kind: type = type(array)
+    library = library_of(kind)
+    if library is None:
+        raise UsageError(f"expected a NumPy, PyTorch, CuPy or DLPack array, not {kind.__name__}")
+    return library
+
+
+def _in_elements(shape: tuple[int, ...], strides: tuple[int, ...], size: int) -> tuple[int, ...]:
+    for extent, stride in zip(shape, strides, strict=True):
+        if stride % size and extent > 1:
+            raise UsageError(
+                f"the strides {strides} are not whole {size}-byte elements; copy the array first"
+            )
+    return tuple([stride // size for stride in strides])
+
+
+def _their_dtype(space: Any, dtype: DType) -> object:
+    found = getattr(space, dtype.numpy_name or "", None)
+    if found is None:
+        raise UsageError(f"{space.__name__} has no type for {dtype}")
+    return found

@@ -1,0 +1,155 @@
+"""Modules and kernels that are on a device, ready to launch."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from asmgen.core.errors import LaunchError, UsageError
+from asmgen.core.spelling import did_you_mean, one_of
+from asmgen.ir import Resources, Signature
+from asmgen.runtime.arguments import Arguments
+from asmgen.runtime.backend import Entry, Start
+from asmgen.runtime.geometry import Dimensions, Plans, Request
+from asmgen.runtime.libraries import FOREIGN, Queueing, library_for
+from asmgen.runtime.shortcut import MOST_SHORTCUTS, Shortcut, make_shortcut, pattern_of
+from asmgen.runtime.staging import staged
+from asmgen.runtime.streams import library_stream, stream_handle
+from asmgen.runtime.views import HOST
+
+if TYPE_CHECKING:
+    from asmgen.runtime.device import Device
+
+
+class LoadedKernel:
+    """One kernel on one device."""
+
+    def __init__(self, device: Device, signature: Signature, entry: Entry) -> None:
+        self.device = device
+        self.signature = signature
+        self._entry = entry
+        self._plans = Plans(signature, entry, device.backend.properties)
+        self._by_pattern: dict[object, Shortcut | None] = {}
+        self._shortcuts: tuple[Shortcut, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<LoadedKernel {self.signature.name} on {self.device.name}>"
+
+    @property
+    def resources(self) -> Resources:
+        return self._entry.resources
+
+    def resident_blocks(
+        self, block: Dimensions | None = None, shared: int = 0, cluster: Dimensions | None = None
+    ) -> int:
+        """How many blocks the whole device runs at once: the grid of a persistent kernel."""
+        return self._entry.resident_blocks(self._plans.footprint(block, shared, cluster))
+
+    def resident_clusters(
+        self, block: Dimensions | None = None, shared: int = 0, cluster: Dimensions | None = None
+    ) -> int:
+        """How many clusters the whole device runs at once. With no cluster, each block counts as one."""
+        unit = self._plans.footprint(block, shared, cluster)
+        return self._entry.resident_blocks(unit) // math.prod(unit.grid)
+
+    def launch(
+        self,
+        *arguments: object,
+        grid: Dimensions,
+        block: Dimensions | None = None,
+        shared: int = 0,
+        cluster: Dimensions | None = None,
+        cooperative: bool = False,
+        overlap: bool = False,
+        stream: object = None,
+    ) -> None:
+        """Queue the kernel on `stream`, or else on the caller's current one.
+
+        `grid` counts blocks, with or without clusters. `block`, `cluster` and `shared`, the bytes of
+        dynamic shared memory, default to what the kernel declares. With `overlap` it may start before
+        the previous kernel ends, and must wait for that one itself. Host arrays are copied in and back.
+        """
+        self.submit((grid, block, shared, cluster, cooperative, overlap), stream, arguments)
+
+    def submit(self, request: Request, stream: object, arguments: tuple[object, ...]) -> Shortcut | None:
+        """`launch`, with its options in one tuple. Returns a shortcut for such arguments, if there is one."""
+        for shortcut in self._shortcuts:
+            if shortcut(request, stream, arguments):
+                return shortcut
+        checked = Arguments(self.signature, arguments, self.device)
+        self._run(self._plans.find(request), checked, None if stream is None else stream_handle(stream))
+        return None if checked.on_host else self._learn(arguments)
+
+    def _learn(self, arguments: tuple[object, ...]) -> Shortcut | None:
+        pattern = pattern_of(arguments)
+        if pattern is not None and pattern not in self._by_pattern and len(self._shortcuts) < MOST_SHORTCUTS:
+            self._by_pattern[pattern] = made = make_shortcut(
+                self.signature, arguments, self.device, self._plans
+            )
+            if made is not None:
+                self._shortcuts += (made,)
+        return self._by_pattern.get(pattern)
+
+    def _run(self, start: Start, arguments: Arguments, stream: int | None) -> None:
+        """Start the kernel, in order with the work of each library that owns one of its arrays."""
+        backend, name = self.device.backend, self.device.name
+        owners = dict.fromkeys([library_for(a.view.owner) for a in arguments.arrays if a.view.device != HOST])
+        others = []
+        if stream is None:
+            streams = [library_stream(owner, name) for owner in owners if isinstance(owner, Queueing)]
+            stream, *others = streams or [self.device.current_stream()]
+        if FOREIGN in owners:
+            others.append(0)  # DLPack has made these arrays ready on the default stream.
+        if not others and not arguments.on_host:
+            start(arguments.pack(), stream)
+        elif not backend.is_capturing(stream):
+            others = [other for other in others if other != stream]
+            for other in others:
+                backend.order(other, stream)
+            self._start_with_copies(start, arguments, stream)
+            if FOREIGN in owners:
+                # Their library can't be told of this work, and might read or free them under it.
+                backend.synchronize(stream)
+            for other in others:
+                backend.order(stream, other)
+        elif arguments.on_host:
+            raise LaunchError(
+                f"{self.signature.name}: {arguments.on_host[0].parameter.name} is on the host, and a graph "
+                "can't capture its copy in and back; put it on the device first"
+            )
+        else:
+            start(arguments.pack(), stream)
+
+    def _start_with_copies(self, start: Start, arguments: Arguments, stream: int) -> None:
+        if not arguments.on_host:
+            start(arguments.pack(), stream)
+            return
+        with staged(self.device.backend, stream, [array.view for array in arguments.on_host]) as copies:
+            start(arguments.pack(copies.addresses), stream)
+            copies.copy_back(
+                a.view for a in arguments.on_host if not (a.view.readonly or a.parameter.readonly)
+            )
+
+
+class _NoSuchKernel(UsageError, KeyError):
+    __str__ = UsageError.__str__
+
+
+class LoadedModule(Mapping[str, LoadedKernel]):
+    """The kernels of a module, by name."""
+
+    def __init__(self, kernels: Mapping[str, LoadedKernel]) -> None:
+        self._kernels = kernels
+
+    def __getitem__(self, name: str) -> LoadedKernel:
+        if name not in self._kernels:
+            hint = did_you_mean(str(name), self) or f"; it has {one_of(self) or 'none'}"
+            raise _NoSuchKernel(f"the module has no kernel called {name!r}{hint}")
+        return self._kernels[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._kernels)
+
+    def __len__(self) -> int:
+        return len(self._kernels)
