@@ -1,0 +1,83 @@
+"""A pytest plugin for tests that launch kernels. Installing asmgen turns it on.
+
+A test that takes the `device` fixture runs once for each `--device NAME`. Without that option it
+runs on the first GPU, or is skipped with the reason that there is none. The mark
+`@pytest.mark.target("sm_90a")` skips a test on a device that can't run any of the targets named.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+from asmgen.core.errors import AsmgenError, DeviceError
+from asmgen.core.spelling import one_of
+from asmgen.core.targets import as_target
+
+if TYPE_CHECKING:
+    from asmgen.runtime import Device
+
+# Every pytest run on the machine loads this module, so the runtime is imported only on use.
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("asmgen").addoption(
+        "--device",
+        action="append",
+        default=[],
+        dest="asmgen_devices",
+        metavar="NAME",
+        help="run the tests that take the `device` fixture on this device, such as cuda:0; may be repeated",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "target(*names): the test needs a device that runs one of these targets"
+    )
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """Stop at once when a device that was asked for is absent, since skips would pass for success."""
+    for name in _chosen(session.config):
+        from asmgen.runtime import Device
+
+        try:
+            Device(name)
+        except AsmgenError as error:
+            raise pytest.UsageError(f"--device {name}: {error}") from None
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    names = _chosen(metafunc.config)
+    if names and "_asmgen_device_name" in metafunc.fixturenames:
+        metafunc.parametrize("_asmgen_device_name", names)
+
+
+@pytest.fixture
+def _asmgen_device_name() -> str | None:
+    """What `--device` varies. It is not `device` itself, as a project may have its own of that name."""
+    return None
+
+
+@pytest.fixture
+def device(request: pytest.FixtureRequest, _asmgen_device_name: str | None) -> Device:
+    """The `asmgen.Device` to launch on."""
+    from asmgen.runtime import device_for
+
+    needs = [[as_target(name).name for name in mark.args] for mark in request.node.iter_markers("target")]
+    if [] in needs:
+        raise pytest.UsageError('the target mark needs a name, as in @pytest.mark.target("sm_90a")')
+    try:
+        found = device_for(device=_asmgen_device_name)
+    except DeviceError as error:
+        pytest.skip(str(error))
+    for names in needs:
+        if found.target.provides.isdisjoint(names):
+            pytest.skip(f"needs {one_of(names)}, and {found.name} is an {found.target}")
+    return found
+
+
+def _chosen(config: pytest.Config) -> list[str]:
+    return list(dict.fromkeys(config.getoption("asmgen_devices")))
