@@ -5,6 +5,7 @@ so printing one gives back the text that it was read from.
 """
 
 from asmgen.ir.dialect import Binary, Dialect, Resources
+from asmgen.ir.edit import Editor
 from asmgen.ir.module import Function, Module
 from asmgen.ir.operands import (
     Address,
@@ -29,6 +30,7 @@ __all__ = [
     "Composite",
     "Dialect",
     "Directive",
+    "Editor",
     "Expression",
     "Field",
     "Function",

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.dtypes import DType
 from asmgen.core.location import Origin
 from asmgen.core.targets import Target
+from asmgen.ir.operands import Name
 from asmgen.ir.signature import Signature
 from asmgen.ir.statements import Statement
 
@@ -45,6 +47,12 @@ class Dialect(Protocol):
 
     def parse_fragment(self, text: str, origin: Origin) -> Sequence[Statement]:
         """The statements in `text`, which need not be a whole file. Each has come from `origin`."""
+
+    def margins(self, statement: Statement) -> tuple[str, str]:
+        """The spaces and comments that the text of `statement` starts with, and those that it ends with."""
+
+    def declare_register(self, name: str, dtype: DType) -> tuple[Name, str]:
+        """A register that is called after `name`, and the text that declares it at the top of a function."""
 
     def target(self, module: Module) -> Target | None:
         """The target that `module` names."""

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from asmgen.core.errors import UsageError
+from asmgen.core.files import replace_file
 from asmgen.core.targets import Target, as_target
 from asmgen.ir.dialect import Binary, Dialect
+from asmgen.ir.patterns import select
 from asmgen.ir.signature import Signature
 from asmgen.ir.statements import Instruction, Statement
+
+if TYPE_CHECKING:
+    from asmgen.ir.edit import Editor
 
 MAX_FILE_SIZE = 256 << 20
 
@@ -28,8 +38,9 @@ class Function:
     def statements(self) -> tuple[Statement, ...]:
         return self.module.statements[self.start : self.stop]
 
-    def instructions(self) -> list[Instruction]:
-        return [s for s in self.statements if isinstance(s, Instruction)]
+    def instructions(self, *patterns: str) -> list[Instruction]:
+        """The instructions in order, or those that match any of `patterns`, such as `ld.global`."""
+        return select(self.statements, patterns)
 
     def __repr__(self) -> str:
         return f"<Function {self.name}>"
@@ -40,15 +51,27 @@ class Module:
     """One file's worth of assembly. `str(module)` is its text.
 
     `known_signatures` holds what a builder knew of its kernels that the text can't say,
-    such as the type behind a pointer.
+    such as the type behind a pointer. `encoding` is that of the file that the module was read from,
+    and `bytes(module)` is the text in that encoding.
     """
 
     statements: tuple[Statement, ...]
     dialect: Dialect
     known_signatures: Mapping[str, Signature] = field(default_factory=dict)
+    encoding: str = "utf-8"
 
     def __str__(self) -> str:
         return "".join([statement.text for statement in self.statements])
+
+    def __bytes__(self) -> bytes:
+        try:
+            return str(self).encode(self.encoding, "surrogateescape")
+        except UnicodeEncodeError as error:
+            line = error.object.count("\n", 0, error.start) + 1
+            raise UsageError(
+                f"line {line} has {error.object[error.start]!r}, which the file's encoding ({self.encoding}) "
+                "lacks; remove it, or use dataclasses.replace(module, encoding='utf-8')"
+            ) from None
 
     def __repr__(self) -> str:
         return f"<Module {self.dialect.name}: {', '.join(self.functions) or 'no functions'}>"
@@ -72,9 +95,53 @@ class Module:
             if function.is_kernel
         }
 
-    def instructions(self) -> list[Instruction]:
-        """The instructions, in order."""
-        return [s for s in self.statements if isinstance(s, Instruction)]
+    def instructions(self, *patterns: str) -> list[Instruction]:
+        """The instructions in order, or those that match any of `patterns`, such as `ld.global`."""
+        return select(self.statements, patterns)
+
+    def index(self, statement: Statement) -> int:
+        """Where `statement`, the very object, is among `statements`."""
+        if not isinstance(statement, Statement):
+            given = type(statement).__name__
+            raise UsageError(f"expected a statement, such as one of module.instructions(), not {given}")
+        if statement not in self._indices:
+            raise UsageError(
+                f"{statement!r} is not in this module; statements are matched by identity, "
+                "so take it from this module's instructions(), not from another parse or an earlier edit"
+            )
+        return self._indices[statement]
+
+    @functools.cached_property
+    def _indices(self) -> Mapping[Statement, int]:
+        return {statement: index for index, statement in enumerate(self.statements)}
+
+    def function_of(self, statement: Statement) -> Function | None:
+        """The function that holds `statement`, or None if it stands outside them all."""
+        index = self.index(statement)
+        after = bisect.bisect(self._in_order, index, key=lambda function: function.start)
+        return self._in_order[after - 1] if after and index < self._in_order[after - 1].stop else None
+
+    @functools.cached_property
+    def _in_order(self) -> Sequence[Function]:
+        return sorted(self.functions.values(), key=lambda function: function.start)
+
+    def edit(self) -> Editor:
+        """An editor, whose `apply` gives a changed copy of this module."""
+        from asmgen.ir.edit import Editor
+
+        return Editor(self)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Save the text in the module's `encoding`. A file that is there is replaced atomically."""
+        content = bytes(self)
+        try:
+            # A pipe or a device takes the bytes itself, and must not be replaced by a file.
+            if os.path.exists(path) and not os.path.isfile(path):
+                Path(path).write_bytes(content)
+            else:
+                replace_file(Path(path), content)
+        except OSError as error:
+            raise UsageError(f"can't write {os.fspath(path)}: {error.strerror}") from error
 
     def format(self) -> str:
         """The text in the canonical layout."""

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.dtypes import DType
 from asmgen.core.errors import UsageError
 from asmgen.core.location import Origin
 from asmgen.core.targets import Target
-from asmgen.ir import Binary, Dialect, Function, Module, Signature, Statement
+from asmgen.ir import Binary, Dialect, Function, Module, Name, Signature, Statement
 from asmgen.ptx import structure
 
 
@@ -22,6 +23,17 @@ class _Ptx:
         from asmgen.ptx.syntax import parse_fragment
 
         return parse_fragment(text, origin)
+
+    def margins(self, statement: Statement) -> tuple[str, str]:
+        from asmgen.ptx.syntax.layout import margins
+
+        return margins(statement)
+
+    def declare_register(self, name: str, dtype: DType) -> tuple[Name, str]:
+        if dtype.bits < 8 and dtype.family != "predicate":
+            raise UsageError(f"PTX has no register of {dtype.name}; pack such values into a b32")
+        is_native = dtype.is_integer or dtype.name in ("pred", "f16", "f16x2", "f32", "f64")
+        return Name(f"%{name}"), f".reg .{dtype.name if is_native else f'b{dtype.bits}'} %{name};"
 
     def target(self, module: Module) -> Target | None:
         return structure.target(module)

@@ -133,7 +133,8 @@ def evaluate(operand: Operand) -> Term:
     """What a name, number or expression comes to, such as `a+4`, `table[1]` or `(1<<4)-1`."""
     if isinstance(operand, Name):
         return Term(None, 32) if operand.text == WARP_SIZE else Term(operand.text, 0)
-    if isinstance(operand, Number):
+    # A negated integer may wrap around, so it takes the long way.
+    if isinstance(operand, Number) and (isinstance(operand.value, float) or operand.value >= 0):
         return Term(None, operand.value)
     cursor = Cursor(operand.text)
     try:

@@ -1,9 +1,4 @@
-"""Divides a text into statements.
-
-`StatementReader` knows the whole grammar but pays for every token. Compilers write nearly all of
-their lines in a few plain shapes, so those are taken here with one match each. The short cut
-must give the very nodes that the reader would, and leaves to it whatever it is unsure of.
-"""
+"""Divides a text into statements, and turns a mistake in it into a `ParseError`."""
 
 from __future__ import annotations
 
@@ -16,6 +11,7 @@ from asmgen.ir import Operand, ScopeClose, ScopeOpen, Statement, Trivia
 from asmgen.ir.module import MAX_FILE_SIZE
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.syntax.operands import OperandReader, OperandTable
+from asmgen.ptx.syntax.plain import PlainReader
 from asmgen.ptx.syntax.statements import LINE_END, REST_OF_LINE, StatementReader
 from asmgen.ptx.syntax.tokens import MAX_NESTING, Cursor, Mistake, too_deep
 
@@ -76,6 +72,7 @@ class _Parser:
         self._cursor = Cursor("")
         self._cursor.text = text
         self._reader = StatementReader(self._cursor, self._table)
+        self._plain = PlainReader(text, file, origin, self._table)
         self._statements: list[Statement] = []
         self._open: list[int] = []
         self._offset = self._line_start = 0
@@ -89,7 +86,11 @@ class _Parser:
                 self._trivia(1)
                 self._line_start = 1
             while self._offset < len(self._text):
-                self._statement(whole)
+                self._offset, self._line, self._line_start = self._plain.read(
+                    self._statements.append, self._offset, self._line, self._line_start
+                )
+                if self._offset < len(self._text):
+                    self._statement(whole)
             if whole:
                 self._require_complete()
         except Mistake as mistake:
