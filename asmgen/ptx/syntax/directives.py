@@ -131,7 +131,7 @@ class DirectiveReader:
 
     def _section(self) -> None:
         self._keep(lambda: Name(self._cursor.require("dot", "a section name such as .debug_info")))
-        if self._cursor.word != "{":
+        if self._cursor.word != "{" and self._cursor.kind != "end":
             raise self._cursor.unexpected("'{' to open the section")
 
     def _data(self) -> None:

@@ -22,8 +22,9 @@ from asmgen.ptx.syntax.tokens import (
 _REGISTER = rf"(?!{WARP_SIZE}){IDENTIFIER}"
 _INTEGER = r"-?(?:[1-9][0-9]{0,17}+|0)"
 _COMMON = re.compile(
-    rf"({IDENTIFIER}(?:\.[a-z]\w*+)?)|({_INTEGER})|({NUMBER})"
-    rf"|(\[ ?)({_REGISTER})(?:( ?\+ ?)({_INTEGER}))?( ?\])|(\{{ ?)([^{{}}/]*[^{{}}/ ])( ?\}})",
+    rf"({IDENTIFIER}(?:\.[a-z]\w*+)?|_)|({_INTEGER})|({NUMBER})"
+    rf"|(\[ ?)({_REGISTER})(?:( ?\+ ?)({_INTEGER}))?( ?\])|(\{{ ?)([^{{}}/]*[^{{}}/ ])( ?\}})"
+    rf"|({_REGISTER})\|({_REGISTER})",
     re.ASCII,
 )
 _NUMBER_RUN = re.compile(rf"(?:(?:{_INTEGER}|{NUMBER}),[ \t\r\n]*+){{8,1024}}", re.ASCII)
@@ -49,8 +50,10 @@ class OperandTable(dict[str, Operand]):
             opening, base, plus, offset, closing = match.group(4, 5, 6, 7, 8)
             place = Expression((self[base], self[offset]), ("", plus, "")) if plus else self[base]
             operand = Address((place,), (opening, closing))
-        else:
+        elif shape == 11:
             operand = self._vector(text, *match.group(9, 10, 11))
+        else:
+            operand = Pair.of([self[match[12]], self[match[13]]])
         self[text] = operand
         return operand
 
@@ -98,7 +101,7 @@ class OperandReader:
     def call_operand(self) -> Operand:
         """An operand of `call`, where parentheses make a list."""
         if self._cursor.word != "(":
-            return self.scalar()
+            return self.operand()
         cutter = Cutter(self._cursor, self._cursor.start)
         self._cursor.take()
         items = () if self._cursor.accept(")") else self._list(cutter, self._vector_or_scalar, ")")

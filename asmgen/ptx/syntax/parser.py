@@ -7,7 +7,7 @@ import re
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ParseError
 from asmgen.core.location import Location, Origin
-from asmgen.ir import Operand, ScopeClose, ScopeOpen, Statement, Trivia
+from asmgen.ir import Directive, Operand, ScopeClose, ScopeOpen, Statement, Trivia
 from asmgen.ir.module import MAX_FILE_SIZE
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.syntax.operands import OperandReader, OperandTable
@@ -72,9 +72,9 @@ class _Parser:
         self._cursor = Cursor("")
         self._cursor.text = text
         self._reader = StatementReader(self._cursor, self._table)
-        self._plain = PlainReader(text, file, origin, self._table)
         self._statements: list[Statement] = []
         self._open: list[int] = []
+        self._plain = PlainReader(text, file, origin, self._table, self._open)
         self._offset = self._line_start = 0
         self._line = 1
 
@@ -142,5 +142,7 @@ class _Parser:
         if self._open:
             line = self._text.count("\n", 0, self._open[-1]) + 1
             raise Mistake(end, f"the text ends before the '{{' on line {line} is closed", code="truncated")
+        if isinstance(last, Directive) and last.name == ".section":
+            raise Mistake(end, f"the text ends before the body of {last.operands[0]}", code="truncated")
         if isinstance(last, FunctionHeader) and last.has_body:
             raise Mistake(end, f"the text ends before the body of {last.name}", code="truncated")

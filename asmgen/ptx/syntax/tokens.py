@@ -19,7 +19,7 @@ LINE_COMMENT = rf"(?://[^\n]*+|{LINE_MARKER})"
 _FINAL_NUL = r"\x00[\x00 \t\r\n]*+\Z"
 GAP = rf"[ \t\r\n]*+(?>(?:(?:{LINE_COMMENT}|{BLOCK_COMMENT}|[\f\x1a]|{_FINAL_NUL})[ \t\r\n]*+)*)"
 
-IDENTIFIER = r"(?:[A-Za-z][\w$]*+|[%_$][\w$]++)"
+IDENTIFIER = r"(?:[%_$][A-Za-z0-9_$]++|[A-Za-z][A-Za-z0-9_$]*+)"
 DOT_WORD = r"\.[\w$]++(?>(?:::\w++)*)"
 NUMBER = (
     r"(?:(?:[1-9][0-9]*+|0[0-7]*+|0[xX][0-9a-fA-F]++|0[bB][01]++)U?(?!\.)"
