@@ -1,1 +1,88 @@
-"""Build, read, check and launch GPU assembly from Python."""
+"""GPU assembly from Python: build it, read and edit it, check it, and launch it.
+
+`asmgen.ptx` is NVIDIA's dialect and `asmgen.kernels` the kernel library. The names here are
+imported when first used, so that each job pays only for what it needs.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.errors import (
+    AsmgenError,
+    AssemblyError,
+    BuildError,
+    DeviceError,
+    KernelFault,
+    KernelWarning,
+    LaunchError,
+    ParseError,
+    SpecError,
+    ToolError,
+    UsageError,
+)
+from asmgen.core.location import Location
+from asmgen.core.targets import Target, as_target
+from asmgen.core.tensor_map import TensorMap
+from asmgen.ir import Module
+
+if TYPE_CHECKING:
+    from asmgen import kernels, ptx, tile
+    from asmgen.files import read
+    from asmgen.runtime import Device
+else:
+    _HOMES = {"Device": "runtime", "read": "files"}
+
+    def __getattr__(name):
+        if name in ("kernels", "ptx", "tile"):
+            return importlib.import_module(f"asmgen.{name}")
+        if name in _HOMES:
+            return getattr(importlib.import_module(f"asmgen.{_HOMES[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AsmgenError",
+    "AssemblyError",
+    "BuildError",
+    "Device",
+    "DeviceError",
+    "Diagnostic",
+    "KernelFault",
+    "KernelWarning",
+    "LaunchError",
+    "Location",
+    "Module",
+    "ParseError",
+    "SpecError",
+    "Target",
+    "TensorMap",
+    "ToolError",
+    "UsageError",
+    "check",
+    "kernels",
+    "lift",
+    "ptx",
+    "read",
+    "tile",
+]
+
+
+def check(module: Module, target: Target | str | None = None) -> list[Diagnostic]:
+    """All that is wrong with `module`, for `target` or else the one that it names."""
+    dialect = _require_module(module, "check").dialect
+    return dialect.check(module, None if target is None else as_target(target, dialect.name))
+
+
+def lift(module: Module) -> str:
+    """Python source, with one builder call for each instruction, that leaves an equal program in `module`."""
+    return _require_module(module, "lift").dialect.lift(module)
+
+
+def _require_module(module: object, job: str) -> Module:
+    if not isinstance(module, Module):
+        sources = "ptx.parse(text), asmgen.read(path) or kernel.module(target)"
+        raise UsageError(f"{job} takes a Module, not {type(module).__name__}; get one from {sources}")
+    return module

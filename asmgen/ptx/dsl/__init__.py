@@ -1,0 +1,1 @@
+"""How PTX is built from Python. `asmgen.ptx` exports the public names."""

@@ -1,0 +1,205 @@
+"""Turns the arguments of a call into PTX operands.
+
+An argument may stand for several sorts of operand: a pointer is an address, a variable's name
+or an integer in a register. Each has a list of readings, and the first that fits is taken.
+"""
+
+from __future__ import annotations
+
+import functools
+import numbers
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from asmgen import ir
+from asmgen.build import Adapter, Builder, Label, Value, sink
+from asmgen.build.builder import Converter
+from asmgen.build.values import Register
+from asmgen.core.dtypes import DType, as_dtype, pred
+from asmgen.ptx.dsl.literals import float_literal, integer_literal, too_large
+from asmgen.ptx.dsl.pointers import Ptr
+from asmgen.ptx.dsl.values import Negation, Special, Symbol
+from asmgen.ptx.kinds import fits
+from asmgen.spec import Kind, Mismatch, Shape, alternatives
+
+_SINK = ir.Name("_")
+_COMPOSITES: dict[str, type[ir.Composite]] = {
+    "vector": ir.Vector,
+    "pair": ir.Pair,
+    "address": ir.Address,
+    "group": ir.Group,
+}
+
+
+def adapt(kinds: Sequence[Kind], argument: Any) -> Adapter:
+    """The first reading of `argument` that is one of `kinds`, or else its plainest one, to complain of."""
+    readings = list(_readings(kinds, argument))
+    return next((each for each in readings if any(fits(kind, each.shape) for kind in kinds)), readings[0])
+
+
+def _readings(kinds: Sequence[Kind], argument: Any) -> Iterator[Adapter]:
+    match argument:
+        case DType():
+            yield Adapter(Shape("register", argument), _register)
+        case Register():
+            shape = Shape("register", argument.dtype)
+            yield Adapter(shape, _register)
+            yield Adapter(Shape("address", None, (shape,)), _bracketed(_register))
+        case Ptr():
+            yield from _pointer_readings(kinds, argument)
+        case Value():
+            yield from _lazy_readings(argument)
+        case Label():
+            yield Adapter(Shape("label"), lambda label, _: label.use())
+        case numbers.Real():
+            yield from _number_readings(kinds, argument)
+        case list() | tuple():
+            yield from _composite_readings(kinds, argument)
+        case _ if argument is sink:
+            yield Adapter(Shape("sink"), lambda *_: _SINK)
+        case _:
+            yield Adapter(Shape(f"Python {type(argument).__name__}"), lambda *_: _SINK)
+
+
+def _register(register: Register, builder: Builder) -> ir.Operand:
+    # Only the error needs the builder's help, and this runs for nearly every operand.
+    return register.operand if register.scope in builder.body.scopes else builder.read(register)
+
+
+def _held(value: Value, builder: Builder) -> ir.Operand:
+    return builder.read(value.held())
+
+
+def _used(value: Special | Symbol, builder: Builder) -> ir.Operand:
+    return value.use(builder)
+
+
+def _bracketed(convert: Converter) -> Converter:
+    return lambda argument, builder: ir.Address((convert(argument, builder),), ("[", "]"))
+
+
+def _lazy_readings(value: Value) -> Iterator[Adapter]:
+    yield from _direct_readings(value)
+    yield Adapter(Shape("register", value.dtype), _held)
+
+
+def _direct_readings(value: Value) -> Iterator[Adapter]:
+    if isinstance(value, Special):
+        yield Adapter(Shape("special register", value.dtype), _used)
+    elif isinstance(value, Symbol):
+        yield Adapter(Shape("variable", value.space), _used)
+    elif isinstance(value, Negation):
+        shape = Shape("negation", None, (Shape("register", pred),))
+        yield Adapter(shape, lambda negation, builder: ir.Modified.of([builder.read(negation.of)]))
+
+
+def _pointer_readings(kinds: Sequence[Kind], pointer: Ptr[Any]) -> Iterator[Adapter]:
+    is_named = isinstance(pointer.base, Symbol)
+    base = Shape("variable", pointer.space) if is_named else Shape("register", pointer.dtype)
+    wanted = [space for kind in kinds if kind.name == "addr" for space in alternatives(kind.arguments[0])]
+    # Global addresses are generic ones as they stand, and the assembler converts a variable's.
+    also_generic = is_named or pointer.space == "global"
+    if wanted and pointer.space not in (None, *wanted) and not (also_generic and "generic" in wanted):
+        yield Adapter(Shape(f"pointer to {pointer.space} memory"), _held)
+        return
+    if is_named:
+        yield Adapter(base, displaced)
+    yield Adapter(Shape("register", pointer.dtype), _held)
+    yield Adapter(Shape("address", None, (base,)), _address)
+
+
+def displaced(pointer: Ptr[Any], builder: Builder) -> ir.Operand:
+    """The operand `base+offset`."""
+    base = pointer.base.use(builder) if isinstance(pointer.base, Symbol) else builder.read(pointer.base)
+    if not pointer.offset:
+        return base
+    return ir.Expression((base, ir.Number(str(pointer.offset), pointer.offset)), ("", "+", ""))
+
+
+def _address(pointer: Ptr[Any], builder: Builder) -> ir.Operand:
+    bounds = pointer.bounds
+    if bounds is not None and pointer.offset not in bounds:
+        size = pointer.element.size
+        index = (pointer.offset - bounds.start) // size
+        raise Mismatch("out-of-bounds", f"element {index} is outside an array of {len(bounds) // size}")
+    return ir.Address((displaced(pointer, builder),), ("[", "]"))
+
+
+def _number_readings(kinds: Sequence[Kind], number: Any) -> Iterator[Adapter]:
+    is_whole = isinstance(number, numbers.Integral)
+    plain = Shape("integer", int(number)) if is_whole else Shape("float", float(number))
+    for kind in kinds:
+        if kind.name == "imm":
+            dtype = as_dtype(kind.arguments[0])
+            if dtype.is_float or (not is_whole and dtype.family == "bits"):
+                yield Adapter(
+                    Shape("float", 0.0) if is_whole else plain, functools.partial(_float, dtype.bits)
+                )
+            elif is_whole:
+                yield Adapter(plain, _integer_of(dtype))
+    yield Adapter(plain, functools.partial(_constant, kinds))
+    if is_whole:
+        yield Adapter(Shape("address", None, (plain,)), _bracketed(_integer_of(as_dtype("u64"))))
+
+
+def _float(bits: int, number: float, _: Builder) -> ir.Operand:
+    return float_literal(number, bits)
+
+
+def _integer_of(dtype: DType) -> Callable[[int, Builder], ir.Operand]:
+    # As in assembly, a pattern of bits may be written with either sign.
+    allowed = (
+        range(2) if dtype is pred else range(-(1 << (min(dtype.bits, 64) - 1)), 1 << min(dtype.bits, 64))
+    )
+
+    def convert(number: int, _: Builder) -> ir.Operand:
+        number = int(number)
+        if number not in allowed:
+            raise too_large(number, dtype, range(2) if dtype is pred else dtype.integers)
+        return integer_literal(number)
+
+    return convert
+
+
+def _constant(kinds: Sequence[Kind], number: int, _: Builder) -> ir.Operand:
+    if not any(fits(kind, Shape("integer", int(number))) for kind in kinds):
+        raise Mismatch("immediate", f"{number} is out of range")
+    return integer_literal(int(number))
+
+
+def _composite_readings(kinds: Sequence[Kind], parts: Sequence[Any]) -> Iterator[Adapter]:
+    """A list is a vector. A tuple is whatever the instruction has there: `d|p`, `[map, {x}]` or `(a, b)`."""
+    sorts = ["vector", "address"] if isinstance(parts, list) else list(_COMPOSITES)
+    for kind in [kind for kind in kinds if _inner_kinds(kind, 0)] + [Kind("")]:
+        adapters = [adapt(_inner_kinds(kind, index), part) for index, part in enumerate(parts)]
+        shapes = tuple(adapter.shape for adapter in adapters)
+        converters = [adapter.convert for adapter in adapters]
+        for sort in sorts:
+            if sort != "address" or len(parts) != 1 or not isinstance(parts[0], Ptr):
+                yield Adapter(Shape(sort, None, shapes), functools.partial(_composite, sort, converters))
+    if len(parts) == 1 and isinstance(parts[0], Ptr):
+        only = adapt(kinds, parts[0])
+        if only.shape.sort == "address":
+            yield Adapter(only.shape, lambda parts, builder: only.convert(parts[0], builder))
+
+
+def _inner_kinds(kind: Kind, index: int) -> list[Kind]:
+    arguments = kind.arguments[:1] if kind.name == "vec" else kind.arguments[index : index + 1]
+    return [inner for argument in arguments for inner in alternatives(argument) if isinstance(inner, Kind)]
+
+
+def _composite(sort: str, converters: list[Converter], parts: Sequence[Any], builder: Builder) -> ir.Operand:
+    return _COMPOSITES[sort].of(
+        [convert(part, builder) for convert, part in zip(converters, parts, strict=True)]
+    )
+
+
+def default_result(kind: Kind) -> Any:
+    """What `out=` would be for a result of this kind."""
+    if kind.name == "vec":
+        return [default_result(_inner_kinds(kind, 0)[0])] * kind.arguments[1]
+    if kind.name == "pair":
+        return tuple(default_result(_inner_kinds(kind, index)[0]) for index in range(2))
+    if kind.arguments and isinstance(kind.arguments[0], str):
+        return as_dtype(kind.arguments[0])
+    return sink if kind.name == "sink" else ()

@@ -1,0 +1,188 @@
+"""Declares what a kernel keeps its data in: parameters, registers, shared and local memory."""
+
+from __future__ import annotations
+
+import math
+import operator
+import sys
+import typing
+from collections.abc import Sequence
+from typing import Any, Protocol, overload, runtime_checkable
+
+from asmgen.build import Value, Var
+from asmgen.build.bytecode import assigned_name
+from asmgen.build.context import mistake
+from asmgen.core.dtypes import DType, as_dtype, b8, pred, u64
+from asmgen.core.tensor_map import TensorMap
+from asmgen.ir import Parameter
+from asmgen.ptx import ops
+from asmgen.ptx.dsl.builder import Builder, ptx_builder
+from asmgen.ptx.dsl.pointers import Ptr, PtrVar, memory_type
+from asmgen.ptx.dsl.values import Symbol
+
+_STATIC_SHARED_BYTES = 48 * 1024
+_ARENA_ALIGNMENT = 1024
+_TENSOR_MAP_BYTES = 128
+
+
+@runtime_checkable
+class MapType(Protocol):
+    """Something that says which tensor maps a parameter takes, as a `Tile` does."""
+
+    def parameter(self, name: str) -> Parameter: ...
+
+
+@overload
+def param(kind: DType, name: str | None = None) -> Value: ...
+@overload
+def param(kind: Any, name: str | None = None) -> Any: ...
+def param(kind: Any, name: str | None = None) -> Any:
+    """Add a parameter to the kernel, and load it. `kind` is a data type, `Ptr[dtype]`, `TensorMap` or a `Tile`.
+
+    A pointer comes as a global address, and a tensor map as the generic address of its 128 bytes.
+    """
+    builder = ptx_builder()
+    body = builder.body
+    name = name or assigned_name(sys._getframe(1)) or f"param_{len(body.parameters)}"
+    parameter = _parameter(kind, name)
+    symbol = Ptr(Symbol(body.unique(name), "param", body.scopes[0]), b8, "param")
+    spelling = typing.cast(Symbol, symbol.base).name
+
+    if parameter.kind == "tensor_map":
+        body.parameters.append((parameter, f".param .align 64 .b8 {spelling}[{_TENSOR_MAP_BYTES}]"))
+        return Ptr(ops.cvta.param.u64(symbol, out=builder.variable(u64, name)).frozen(), b8, "generic")
+    if parameter.kind == "pointer":
+        body.parameters.append((parameter, f".param .u64 {spelling}"))
+        address = ops.cvta.to.global_.u64(ops.ld.param.u64(symbol), out=builder.variable(u64, name))
+        return Ptr(address.frozen(), parameter.dtype or b8, "global")
+    dtype = as_dtype(parameter.dtype)
+    body.parameters.append((parameter, f".param .{memory_type(dtype)} {spelling}"))
+    return ops.ld.param[memory_type(dtype)](symbol, out=builder.variable(dtype, name)).frozen()
+
+
+def _parameter(kind: Any, name: str) -> Parameter:
+    if typing.get_origin(kind) is typing.Annotated:
+        base, *details = typing.get_args(kind)
+        kind = next((detail for detail in details if isinstance(detail, MapType)), base)
+    if kind is Ptr or typing.get_origin(kind) is Ptr:
+        element = next(iter(typing.get_args(kind)), Any)
+        return Parameter(name, "pointer", 8, None if element is Any else as_dtype(element))
+    if kind is TensorMap:
+        return Parameter(name, "tensor_map", _TENSOR_MAP_BYTES)
+    if isinstance(kind, DType) and kind is not pred:
+        return Parameter(name, "scalar", kind.size, kind)
+    if isinstance(kind, MapType) and not isinstance(kind, type):
+        return kind.parameter(name)
+    raise mistake(
+        "parameter",
+        f"the parameter {name} can't have the type {getattr(kind, '__name__', kind)}",
+        "give it a data type such as u32 or f32, Ptr[dtype], or TensorMap; pass a flag as a u32",
+        "a parameter that is fixed at compile time goes after `*`",
+    )
+
+
+@overload
+def var(dtype: DType, initial: Value | float | None = None, *, name: str | None = None) -> Var: ...
+@overload
+def var(dtype: Ptr[Any], *, name: str | None = None) -> PtrVar[Any]: ...
+@overload
+def var(dtype: Value, *, name: str | None = None) -> Var: ...
+def var(dtype: Any, initial: Any = None, *, name: str | None = None) -> Any:
+    """A register that can be assigned: `var(u32, 0)`, `var(f32)` with nothing in it yet, or `var(value)`."""
+    if isinstance(dtype, Value) and initial is None:
+        dtype, initial = dtype.dtype, dtype
+    elif isinstance(dtype, Value | int | float):
+        raise mistake("operand-type", f"var takes a data type first, as in var(u32, 0), got {dtype!r}")
+    register = ptx_builder().variable(as_dtype(dtype), name or assigned_name(sys._getframe(1)))
+    if initial is not None:
+        register.set(initial)
+    return PtrVar(register, initial.element, initial.space) if isinstance(initial, Ptr) else register
+
+
+def shared(
+    dtype: DType,
+    shape: int | Sequence[int] | None = None,
+    *,
+    align: int | None = None,
+    name: str | None = None,
+) -> Ptr[Any]:
+    """An array in the block's shared memory. Without a `shape`, it is the `shared=` bytes of the launch.
+
+    What does not fit in 48 KiB of static memory goes into dynamic memory, which launches then provide.
+    """
+    builder, dtype = ptx_builder(), as_dtype(dtype)
+    body, name = builder.body, name or assigned_name(sys._getframe(1)) or "shared"
+    align = _alignment(align, dtype)
+    if shape is None:
+        return Ptr(_dynamic_shared(builder, open_ended=True), dtype, "shared")
+
+    size = _count(shape) * dtype.size
+    if _aligned(body.static_shared, align) + size <= _STATIC_SHARED_BYTES:
+        body.static_shared = _aligned(body.static_shared, align) + size
+        array = _declare(builder, "shared", name, dtype, size, align)
+    else:
+        start = _aligned(body.dynamic_shared, align)
+        array = Ptr(
+            _dynamic_shared(builder, open_ended=False), dtype, "shared", start, range(start, start + size)
+        )
+        body.dynamic_shared = start + size
+    total = body.static_shared if body.arena is None else _aligned(body.static_shared, _ARENA_ALIGNMENT)
+    if total + body.dynamic_shared > builder.target.shared_bytes:
+        message = f"{name} brings the shared memory to {total + body.dynamic_shared} bytes"
+        raise mistake(
+            "shared-memory", f"{message}, but a block on {builder.target} has {builder.target.shared_bytes}"
+        )
+    return array
+
+
+def local(
+    dtype: DType, shape: int | Sequence[int], *, align: int | None = None, name: str | None = None
+) -> Ptr[Any]:
+    """An array in each thread's own memory, which unlike registers can be indexed at run time."""
+    dtype, name = as_dtype(dtype), name or assigned_name(sys._getframe(1)) or "local"
+    return _declare(ptx_builder(), "local", name, dtype, _count(shape) * dtype.size, _alignment(align, dtype))
+
+
+def _declare(builder: Builder, space: str, name: str, dtype: DType, size: int, align: int) -> Ptr[Any]:
+    body = builder.body
+    name = body.unique(name)
+    body.declarations += builder.parse(f"    .{space} .align {align} .b8 {name}[{size}];\n")
+    return Ptr(Symbol(name, space, body.scopes[0]), dtype, space, 0, range(size))
+
+
+def _dynamic_shared(builder: Builder, open_ended: bool) -> Symbol:
+    body = builder.body
+    if body.arena is None:
+        body.arena, body.is_open_ended = body.unique(f"{body.name}_shared"), open_ended
+        builder.items.append(
+            builder.parse(f"\n.extern .shared .align {_ARENA_ALIGNMENT} .b8 {body.arena}[];\n")
+        )
+    elif open_ended or body.is_open_ended:
+        raise mistake(
+            "shared-memory",
+            "an array with no shape takes all the dynamic shared memory, and another array needs it too",
+            "give each array a shape, or carve them all out of the one that has none",
+        )
+    return Symbol(body.arena, "shared", body.scopes[0])
+
+
+def _count(shape: int | Sequence[int]) -> int:
+    sides = shape if isinstance(shape, Sequence) else [shape]
+    if not all(hasattr(side, "__index__") and operator.index(side) > 0 for side in sides):
+        raise mistake("shape", f"the shape of an array is positive integers, got {shape!r}")
+    return math.prod(map(operator.index, sides))
+
+
+def _alignment(align: int | None, dtype: DType) -> int:
+    """`align`, or by default enough for the widest vector access."""
+    if align is None:
+        return 16
+    if not isinstance(align, int) or align.bit_count() != 1 or not dtype.size <= align <= _ARENA_ALIGNMENT:
+        raise mistake(
+            "shape", f"align is a power of two from {dtype.size} to {_ARENA_ALIGNMENT}, got {align!r}"
+        )
+    return align
+
+
+def _aligned(offset: int, align: int) -> int:
+    return -(-offset // align) * align
