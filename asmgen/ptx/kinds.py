@@ -7,11 +7,14 @@ The builder and the checker both describe an operand by a `Shape` of one of thes
     variable                      `detail` is the state space
     function, label, sink
     vector, pair, negation, group `items` are the parts
+    selection                     `detail` is the selector of `r.b0`, and `items` has the register
+    minus                         `items` has the operand of `-r`
     address                       `items` are the base, and whatever follows it in the brackets
 """
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from asmgen.core.dtypes import DType, as_dtype, f16, f16x2, f32, f64, pred
@@ -19,6 +22,8 @@ from asmgen.spec import Kind, Shape, alternatives, includes
 
 REGISTER_FLOATS = (f16, f16x2, f32, f64)
 """The floating-point types that a register can be declared with. The others travel as untyped bits."""
+
+_SHUFFLES = {2: "h[0-3]{2}", 4: "b[0-7]{4}"}
 
 
 def fits(kind: Kind, shape: Shape) -> bool:
@@ -47,6 +52,12 @@ def fits(kind: Kind, shape: Shape) -> bool:
             return shape.sort == "pair" and _parts_fit(parts, shape)
         case ("negated", *parts):
             return shape.sort == "negation" and _parts_fit(parts, shape)
+        case ("minus", *parts):
+            return shape.sort == "minus" and _parts_fit(parts, shape)
+        case ("selected", register, selectors):
+            return _is_selection(shape, register) and includes(selectors, shape.detail)
+        case ("shuffled", register, lanes):
+            return _is_selection(shape, register) and bool(re.fullmatch(_SHUFFLES[lanes], shape.detail))
     return shape.sort == kind.name
 
 
@@ -68,6 +79,10 @@ def _is_literal(shape: Shape, wanted: DType) -> bool:
     if shape.sort == "float":
         return wanted in (f32, f64) or (wanted.family == "bits" and wanted.bits in (32, 64))
     return shape.sort == "integer" and not wanted.is_float
+
+
+def _is_selection(shape: Shape, register: Kind) -> bool:
+    return shape.sort == "selection" and _parts_fit([register], shape)
 
 
 def _points_into(space: str, base: Shape) -> bool:
