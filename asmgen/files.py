@@ -68,6 +68,9 @@ def _decode(content: bytes, file: str) -> tuple[str, str]:
     if content.startswith(codecs.BOM_UTF8):
         return content.decode("utf-8", "surrogateescape"), "utf-8"
     encoding = next((name for mark, name in _WIDE_ENCODINGS.items() if content.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and 0 in content[:2]:
+        message = "this is binary data, or UTF-16 with no byte-order mark; save it as UTF-8"
+        raise _refusal(file, "not-text", message)
     try:
         return content.decode(encoding), encoding
     except UnicodeDecodeError as error:

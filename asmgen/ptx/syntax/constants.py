@@ -7,12 +7,22 @@ Integers have 64 bits and are signed or unsigned, much as in C. Where the manual
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from asmgen.core.errors import UsageError
 from asmgen.ir import Name, Number, Operand
-from asmgen.ptx.syntax.tokens import MAX_NESTING, Cursor, Cutter, Mistake, brief, literal_value, too_deep
+from asmgen.ptx.syntax.tokens import (
+    IDENTIFIER,
+    MAX_NESTING,
+    Cursor,
+    Cutter,
+    Mistake,
+    brief,
+    literal_value,
+    too_deep,
+)
 
 WARP_SIZE = "WARP_SZ"
 
@@ -151,6 +161,10 @@ def evaluate(operand: Operand) -> Term:
 def _read_term(cursor: Cursor) -> Term:
     if cursor.kind == "number" and cursor.peek() == "(":
         mask = cursor.integer("a mask")
+        if not mask:
+            raise ArithmeticError("its mask picks no bits")
+        if cursor.peek() != WARP_SIZE and re.match(IDENTIFIER, cursor.peek()):
+            raise ArithmeticError("it masks an address, which only the linker knows")
         return Term(None, (_read_integer(cursor) & mask) // (mask & -mask))
     if cursor.kind != "name" or cursor.word == WARP_SIZE:
         return Term(None, _read_value(cursor))

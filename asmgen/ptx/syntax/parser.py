@@ -7,7 +7,7 @@ import re
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ParseError
 from asmgen.core.location import Location, Origin
-from asmgen.ir import Directive, Operand, ScopeClose, ScopeOpen, Statement, Trivia
+from asmgen.ir import Directive, Instruction, Label, Operand, ScopeClose, ScopeOpen, Statement, Trivia
 from asmgen.ir.module import MAX_FILE_SIZE
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.syntax.operands import OperandReader, OperandTable
@@ -69,14 +69,15 @@ class _Parser:
         self._file = file
         self._origin = origin
         self._table = OperandTable()
-        self._cursor = Cursor("")
-        self._cursor.text = text
+        self._cursor = Cursor(text)
         self._reader = StatementReader(self._cursor, self._table)
         self._statements: list[Statement] = []
         self._open: list[int] = []
         self._plain = PlainReader(text, file, origin, self._table, self._open)
         self._offset = self._line_start = 0
         self._line = 1
+        # Text with no `.version` is a fragment, whose instructions need no function around them.
+        self._is_module = False
 
     def run(self, whole: bool) -> tuple[Statement, ...]:
         try:
@@ -86,9 +87,11 @@ class _Parser:
                 self._trivia(1)
                 self._line_start = 1
             while self._offset < len(self._text):
-                self._offset, self._line, self._line_start = self._plain.read(
-                    self._statements.append, self._offset, self._line, self._line_start
-                )
+                if self._open or not self._is_module:
+                    place = self._offset, self._line, self._line_start
+                    self._offset, self._line, self._line_start = self._plain.read(
+                        self._statements.append, *place
+                    )
                 if self._offset < len(self._text):
                     self._statement(whole)
             if whole:
@@ -122,6 +125,10 @@ class _Parser:
             return self._trivia(len(self._text))
         start = cursor.start
         statement = self._reader.statement(self._place(start))
+        if self._is_module:
+            self._require_in_place(statement, start)
+        elif whole and isinstance(statement, Directive) and statement.name == ".version":
+            self._is_module = True
         if isinstance(statement, ScopeOpen):
             if len(self._open) == MAX_NESTING:
                 raise too_deep(start)
@@ -134,15 +141,38 @@ class _Parser:
         self._statements.append(statement)
         return self._move(self._reader.end)
 
+    def _require_in_place(self, statement: Statement, start: int) -> None:
+        """Catch a brace too many or too few where it first shows, and not at the end of the file."""
+        if self._open:
+            if isinstance(statement, FunctionHeader) and statement.has_body:
+                raise Mistake(start, f"{statement.name} starts before {self._innermost_brace()} is closed")
+        elif isinstance(statement, Instruction | Label) or (
+            isinstance(statement, ScopeOpen) and not _awaited_body(self._last())
+        ):
+            raise Mistake(start, "this stands outside any function", "look above for a '}' too many")
+
+    def _last(self) -> Statement | None:
+        return next((s for s in reversed(self._statements) if not isinstance(s, Trivia)), None)
+
+    def _innermost_brace(self) -> str:
+        line = self._text.count("\n", 0, self._open[-1]) + 1
+        return f"the '{{' on line {line}"
+
     def _require_complete(self) -> None:
-        end = len(self._text.rstrip())
-        last = next((s for s in reversed(self._statements) if not isinstance(s, Trivia)), None)
+        last = self._last()
         if last is None:
             raise Mistake(0, "there is no PTX here: the text is empty, or all comment", code="truncated")
         if self._open:
-            line = self._text.count("\n", 0, self._open[-1]) + 1
-            raise Mistake(end, f"the text ends before the '{{' on line {line} is closed", code="truncated")
-        if isinstance(last, Directive) and last.name == ".section":
-            raise Mistake(end, f"the text ends before the body of {last.operands[0]}", code="truncated")
-        if isinstance(last, FunctionHeader) and last.has_body:
-            raise Mistake(end, f"the text ends before the body of {last.name}", code="truncated")
+            message = f"the text ends before {self._innermost_brace()} is closed"
+        elif name := _awaited_body(last):
+            message = f"the text ends before the body of {name}"
+        else:
+            return
+        raise Mistake(len(self._text.rstrip()), message, code="truncated")
+
+
+def _awaited_body(statement: Statement | None) -> str | None:
+    """The name of the function or section whose body must follow `statement`."""
+    if isinstance(statement, Directive) and statement.name == ".section":
+        return statement.operands[0].text
+    return statement.name if isinstance(statement, FunctionHeader) and statement.has_body else None

@@ -102,7 +102,7 @@ class PlainReader:
                     emit(Label(self._shared((indent, tail)), place, match[_LABEL - 1]))
                 elif shape == _DECLARATION:
                     emit(self._declaration(tail := match[0], place))
-                elif shape == _BRACE and 0 < len(self._open) < MAX_NESTING:
+                elif shape == _BRACE and self._is_inner_brace(match[_BRACE][0]):
                     emit(self._brace(tail := match[0], place, offset + len(indent)))
                 else:
                     break
@@ -170,6 +170,10 @@ class PlainReader:
 
     def _shared(self, gaps: Gaps) -> Gaps:
         return self._gaps.setdefault(gaps, gaps)
+
+    def _is_inner_brace(self, brace: str) -> bool:
+        """The braces of a function, and one that passes the limit, are left to be checked."""
+        return 0 < len(self._open) - (brace == "}") < MAX_NESTING
 
     def _brace(self, text: str, origin: Origin, offset: int) -> Statement:
         if self._text[offset] == "}":
