@@ -1,3 +1,3 @@
-"""Turns on asmgen's own plugin in a checkout that is not installed."""
+"""Turns on asmgen's own plugin, for a checkout that is not installed, and pytest's for testing plugins."""
 
-pytest_plugins = ["asmgen.testing"]
+pytest_plugins = ["asmgen.testing", "pytester"]

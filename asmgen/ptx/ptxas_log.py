@@ -3,7 +3,7 @@
 import re
 
 from asmgen.core.diagnostics import Diagnostic, Severity
-from asmgen.ir import Resources, Statement
+from asmgen.ir import Instruction, Resources, Statement
 from asmgen.ir.listing import Listing
 from asmgen.ptx.nodes import FunctionHeader
 
@@ -13,7 +13,7 @@ _MESSAGE = re.compile(
     re.M,
 )
 _LINE_IN_TEXT = re.compile(r" (?:in|at)(?: around)? line (\d+)")
-_FUNCTION_IN_TEXT = re.compile(r"(?:function|entry|for) '?([\w$%]+)", re.I)
+_FUNCTION_IN_TEXT = re.compile(r"(?:\bfunction |')([\w$%]+)")
 
 # Notes are told apart by their words, since one number covers several causes. The first match wins.
 _EXPLANATIONS = (
@@ -132,8 +132,11 @@ def _diagnostic(message: re.Match[str], listing: Listing) -> Diagnostic:
 def _subject(message: re.Match[str], listing: Listing) -> Statement | None:
     """The statement that a message is about: the one on its line, or else the nearest that it names."""
     text = message["text"]
-    for line in filter(None, [message["line"], *_LINE_IN_TEXT.findall(text)]):
-        if statement := listing.statement_at(int(line)):
+    if message["line"]:
+        return listing.statement_at(int(message["line"]))
+    for line in _LINE_IN_TEXT.findall(text):
+        # A note whose place ptxas has lost says "line 1".
+        if isinstance(statement := listing.statement_at(int(line)), Instruction):
             return statement
     if "'setmaxnreg'" in text:
         return next((i for i in listing.module.instructions() if i.opcode.startswith("setmaxnreg")), None)

@@ -115,6 +115,10 @@ class Device:
 
     def synchronize(self) -> None:
         """Wait for all work on the device. A kernel that went wrong is raised as a `KernelFault`."""
+        if self.backend.is_capturing(self.current_stream()):
+            raise UsageError(
+                "the host can't wait for work that is only being captured; do that after a replay"
+            )
         self.backend.synchronize()
 
 

@@ -22,7 +22,7 @@ class Library:
     whether it is contiguous and on the `device` with this `index`, and where its first element is.
     """
 
-    guard: ClassVar[str | None] = None
+    guard: ClassVar[str] = ""
     address: ClassVar[str] = ""
 
     def view(self, array: Any) -> ArrayView:
@@ -34,7 +34,7 @@ class Library:
 
     def is_plain(self, kind: type) -> bool:
         """Whether `guard` and `address` can be trusted for this class, which may be a subclass."""
-        return self.guard is not None
+        return bool(self.guard)
 
 
 class Queueing(Library):

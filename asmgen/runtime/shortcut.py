@@ -15,15 +15,18 @@ whatever it doesn't like, it leaves to them.
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from asmgen.ir import Signature
+from asmgen.core.tensor_map import MAP_BYTES, TensorMap
+from asmgen.ir import Parameter, Signature
 from asmgen.runtime.arguments import pointee, scalar_type, takes_address
 from asmgen.runtime.geometry import Plans, Request
-from asmgen.runtime.libraries import Queueing, library_of
+from asmgen.runtime.libraries import Library, Queueing, library_for, library_of, view_of
 from asmgen.runtime.scalars import struct_format
 from asmgen.runtime.streams import device_index, stream_handle
+from asmgen.runtime.tensor_maps import check_expected
+from asmgen.runtime.views import ArrayView
 
 if TYPE_CHECKING:
     from asmgen.runtime.device import Device
@@ -56,10 +59,12 @@ def pattern_of(arguments: Sequence[Any]) -> tuple[object, ...] | None:
         kind: type = type(value)
         if kind in (int, float, bool) or value is None:
             pattern.append(kind)
-        elif (library := library_of(kind)) and library.is_plain(kind):
-            pattern.append((kind, value.dtype))
-        else:
+            continue
+        array = value.array if kind is TensorMap else value
+        owner: type = type(array.owner if isinstance(array, ArrayView) else array)
+        if not ((library := library_of(owner)) and library.is_plain(owner)):
             return None
+        pattern.append((kind, owner, array.dtype))
     return tuple(pattern)
 
 
@@ -67,38 +72,70 @@ def make_shortcut(
     signature: Signature, arguments: Sequence[Any], device: Device, plans: Plans
 ) -> Shortcut | None:
     """A shortcut for launches like this one, which has a pattern, passed every check and copied nothing."""
-    scope: dict[str, Any] = {"device": device, "plans": plans, "stream_handle": stream_handle}
-    guards, fields, layout = [], [], "<"
-    queueing: set[Queueing] = set()
-    for n, (parameter, value) in enumerate(zip(signature.parameters, arguments, strict=True)):
-        kind: type = type(value)
-        scope[f"kind{n}"] = kind
-        guards.append(f"type(a{n}) is kind{n}")
-        if (library := library_of(kind)) and library.guard and takes_address(parameter):
-            scope[f"dtype{n}"] = value.dtype
-            alignment = dtype.size if (dtype := pointee(parameter)) else 1
-            address = library.address.format(a=f"a{n}")
-            guards += [f"a{n}.dtype == dtype{n}", library.guard.format(a=f"a{n}")]
-            guards.append(f"(p{n} := {address}) and not p{n} % {alignment}")
-            fields.append(f"p{n}")
-            layout += "Q"
-            if isinstance(library, Queueing):
-                queueing.add(library)
-        elif value is None:
-            layout += "8x"
-        elif parameter.kind == "scalar" and (code := struct_format(kind, scalar_type(parameter))):
-            fields.append(f"a{n}")
-            layout += code
-        else:
-            return None
-    if len(queueing) > 1:
+    found = [_clause(n, *pair) for n, pair in enumerate(zip(signature.parameters, arguments, strict=True))]
+    clauses = [clause for clause in found if clause is not None]
+    queueing = {clause.library for clause in clauses if isinstance(clause.library, Queueing)}
+    if len(clauses) < len(found) or len(queueing) > 1:
         return None
-    scope |= {"pack": struct.Struct(layout).pack, "current_stream": device.current_stream}
+    scope: dict[str, Any] = {
+        "device": device,
+        "plans": plans,
+        "pack": struct.Struct("<" + "".join(clause.layout for clause in clauses)).pack,
+        "encode": device.tensor_maps.encode,
+        "check_expected": check_expected,
+        "view_of": view_of,
+        "current_stream": device.current_stream,
+        "stream_handle": stream_handle,
+    }
     for library in queueing:
         scope["index"] = index = device_index(device.name)
         scope["current_stream"] = library.stream_reader(index)
-    names = ", ".join(f"a{n}" for n in range(len(arguments)))
-    source = _TEMPLATE.format(names=names, guards=" and ".join(guards) or "True", fields=", ".join(fields))
+    guards = []
+    for n, (clause, value) in enumerate(zip(clauses, arguments, strict=True)):
+        scope |= {f"kind{n}": type(value), **clause.constants}
+        guards += [f"type(a{n}) is kind{n}", *clause.guards]
+    source = _TEMPLATE.format(
+        names=", ".join(f"a{n}" for n in range(len(arguments))),
+        guards=" and ".join(guards) or "True",
+        fields=", ".join(clause.field for clause in clauses),
+    )
+    # The file name marks this frame as asmgen's own, so that messages pass over it to the user's line.
     exec(compile(source, f"{__file__}#{signature.name}", "exec"), scope)
     shortcut: Shortcut = scope["shortcut"]
     return shortcut
+
+
+class _Clause(NamedTuple):
+    """The code for one argument: if its `guards` hold, `field` is packed by the format `layout`."""
+
+    field: str
+    layout: str
+    guards: Sequence[str] = ()
+    constants: Mapping[str, object] = {}
+    library: Library | None = None
+
+
+def _clause(n: int, parameter: Parameter, value: Any) -> _Clause | None:
+    a, view = f"a{n}", f"v{n}"
+    if value is None:
+        return _Clause("0", "Q") if parameter.size == 8 else None
+    if isinstance(value, int | float):
+        code = struct_format(type(value), scalar_type(parameter)) if parameter.kind == "scalar" else None
+        return _Clause(a, code) if code else None
+    owner = view_of(value.array if isinstance(value, TensorMap) else value).owner
+    library = library_for(owner)
+    constants: dict[str, object] = {f"owner{n}": type(owner), f"dtype{n}": value.dtype}
+    placed = [f"type({view}.owner) is owner{n}", f"{view}.device == device.name"]
+    if isinstance(value, TensorMap):
+        constants[f"parameter{n}"] = parameter
+        guards = [f"({view} := view_of({a}.array))", *placed, f"not check_expected({a}, parameter{n})"]
+        return _Clause(f"encode({a}, {view}, {view}.address)", f"{MAP_BYTES}s", guards, constants, library)
+    if not takes_address(parameter):
+        return None
+    if isinstance(value, ArrayView):
+        guards, address = [f"({view} := {a})", *placed], f"{a}.address"
+    else:
+        guards, address = [library.guard.format(a=a)], library.address.format(a=a)
+    alignment = dtype.size if (dtype := pointee(parameter)) else 1
+    guards += [f"{a}.dtype == dtype{n}", f"(p{n} := {address}) and not p{n} % {alignment}"]
+    return _Clause(f"p{n}", "Q", guards, constants, library)

@@ -42,6 +42,8 @@ def tma_obstacle(array: object) -> str | None:
 
 def check_expected(tensor_map: TensorMap, parameter: Parameter) -> None:
     """Refuse a map that is not the one which the kernel was written for."""
+    if not isinstance(tensor_map.box, tuple | list):
+        raise UsageError(f"a box is a tuple with a size for each axis, not {tensor_map.box!r}")
     if parameter.dtype not in (None, tensor_map.dtype):
         raise UsageError(f"the kernel expects a map of {parameter.dtype}, not of {tensor_map.dtype}")
     if parameter.box not in (None, tuple(tensor_map.box)):

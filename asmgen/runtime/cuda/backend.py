@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import threading
@@ -13,7 +14,7 @@ from cuda.bindings import driver as cu
 
 from asmgen.core import dtypes
 from asmgen.core.diagnostics import Diagnostic
-from asmgen.core.errors import DeviceError
+from asmgen.core.errors import AsmgenError, DeviceError, UsageError
 from asmgen.core.spelling import one_of
 from asmgen.core.targets import Target, all_targets
 from asmgen.core.tensor_map import MAP_BYTES
@@ -86,7 +87,7 @@ class CudaBackend:
 
     def free(self, address: int) -> None:
         # This fails only after a fault, which is reported elsewhere and has taken the memory with it.
-        with self._context.beside_capture():
+        with contextlib.suppress(AsmgenError), self._context.beside_capture():
             cu.cuMemFree(address)
 
     def holds(self, address: int) -> bool:
@@ -107,7 +108,7 @@ class CudaBackend:
     def encode(self, layout: MapLayout) -> bytes:
         target = self.properties.target
         if "sm_90" not in target.provides:
-            raise DeviceError(f"tensor maps need sm_90 or later, and {self.properties.name} is an {target}")
+            raise UsageError(f"tensor maps need sm_90 or later, and {self.properties.name} is an {target}")
         element = _MAP_TYPES.get(layout.dtype, f"UINT{layout.dtype.bits}")
         swizzle = f"{layout.swizzle}B" if layout.swizzle else "NONE"
         promotion = f"L2_{layout.l2_promotion}B" if layout.l2_promotion else "NONE"

@@ -1,0 +1,3 @@
+from tests.runtime.host_backend import host
+
+__all__ = ["host"]

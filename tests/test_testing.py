@@ -1,0 +1,78 @@
+"""The pytest plugin, run on small test files."""
+
+import tomllib
+
+import pytest
+
+from asmgen.core.errors import DeviceError
+from asmgen.runtime import backend, device
+from tests.runtime import host_backend
+
+TESTS = """
+import pytest
+
+def test_anywhere(device):
+    assert device.name.startswith("host:")
+
+@pytest.mark.target("sm_100a", "sm_80")
+def test_on_ampere_or_later(device): pass
+
+@pytest.mark.target("sm_100a", "gfx942")
+def test_elsewhere(device): pass
+
+def test_with_no_device(): pass
+"""
+
+
+@pytest.fixture
+def run(pytester, monkeypatch):
+    monkeypatch.setitem(backend.PROVIDERS, "host", host_backend.__name__)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    pytester.makepyfile(TESTS)
+    return lambda *options: pytester.runpytest("-p", "asmgen.testing", "--strict-markers", "-rs", *options)
+
+
+def test_each_device_named_runs_the_tests_that_it_can(run):
+    result = run("--device", "host:0", "--device=host:1", "--device=host:0")
+    result.assert_outcomes(passed=5, skipped=2)
+    result.stdout.fnmatch_lines(["*needs sm_100a or gfx942, and host:1 is an sm_90a"])
+
+
+def test_with_no_device_the_skips_say_why(run, monkeypatch):
+    def absent():
+        raise DeviceError("the GPU is out to lunch")
+
+    monkeypatch.setattr(device, "_first_device", absent)
+    result = run()
+    result.assert_outcomes(passed=1, skipped=3)
+    result.stdout.fnmatch_lines(["*the GPU is out to lunch"])
+
+
+def test_a_device_that_was_asked_for_and_is_absent_is_an_error(run):
+    result = run("--device=cuda:99")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["*--device cuda:99: *no*device*"])
+
+
+def test_a_misspelt_target_is_an_error_even_with_no_device(run, pytester):
+    pytester.makepyfile("import pytest\n@pytest.mark.target('sm90a')\ndef test_it(device): pass")
+    run().assert_outcomes(errors=1)
+
+
+def test_a_projects_own_device_fixture_is_left_alone(run, pytester):
+    pytester.makepyfile(
+        "import pytest\n@pytest.fixture\ndef device(): return 7\ndef test_it(device): assert device == 7"
+    )
+    run("--device=host:0", "--device=host:1").assert_outcomes(passed=1)
+
+
+def test_the_plugin_may_be_both_installed_and_named(pytester, pytestconfig):
+    project = tomllib.loads((pytestconfig.rootpath / "pyproject.toml").read_text())["project"]
+    ((name, module),) = project["entry-points"]["pytest11"].items()
+    installed = pytester.mkdir("installed-1.dist-info")
+    (installed / "METADATA").write_text("Name: installed\nVersion: 1\n")
+    (installed / "entry_points.txt").write_text(f"[pytest11]\n{name} = {module}\n")
+    pytester.syspathinsert()
+    pytester.makeconftest("pytest_plugins = ['asmgen.testing']")
+    pytester.makepyfile("def test_it(pytestconfig): assert pytestconfig.getoption('--device') == []")
+    pytester.runpytest().assert_outcomes(passed=1)
