@@ -4,7 +4,7 @@ The builder and the checker both describe an operand by a `Shape` of one of thes
 
     register, special register    `detail` is the type
     integer, float                `detail` is the value
-    variable                      `detail` is the state space
+    variable                      `detail` is the state space, or else texref, samplerref or surfref
     function, label, sink
     vector, pair, negation, group `items` are the parts
     selection                     `detail` is the selector of `r.b0`, and `items` has the register
@@ -46,7 +46,15 @@ def fits(kind: Kind, shape: Shape) -> bool:
             return shape.sort == "vector" and _parts_fit([element] * length, shape)
         case ("addr", space):
             return shape.sort == "address" and len(shape.items) == 1 and _points_into(space, shape.items[0])
-        case ("indexed", *parts):
+        case ("raw", name):
+            return shape.sort == "register" and _is_declared_untyped(shape.detail, as_dtype(name))
+        case ("float_literal",):
+            return shape.sort == "float"
+        case ("handle", name):
+            return shape.sort == "variable" and shape.detail == name
+        case ("couple", *parts):
+            return shape.sort == "vector" and _parts_fit(parts, shape)
+        case ("bracketed" | "indexed" | "sampled", *parts):
             return shape.sort == "address" and _parts_fit(parts, shape)
         case ("pair", *parts):
             return shape.sort == "pair" and _parts_fit(parts, shape)
@@ -73,6 +81,10 @@ def _holds(held: DType, wanted: DType) -> bool:
     if held.bits <= wanted.bits or wanted is pred:
         return is_compatible(held, wanted)
     return "bits" in (held.family, wanted.family) or (held.is_integer and wanted.is_integer)
+
+
+def _is_declared_untyped(held: DType, wanted: DType) -> bool:
+    return held is wanted or (held.bits == wanted.bits and held.is_float and held not in REGISTER_FLOATS)
 
 
 def _is_literal(shape: Shape, wanted: DType) -> bool:
