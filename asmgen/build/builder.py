@@ -192,7 +192,7 @@ class Builder(ABC):
 def _abandoned(scope: Scope) -> BuildError:
     return mistake(
         "python-jump",
-        f"this {scope.kind} was left by Python's `break` or `return`, which act once, while the kernel is built",
+        f"this {scope.kind} was left by Python's `break` or `return`, which act only during the build",
         "to leave a loop when the kernel runs, call break_(condition); to end the thread, ret()",
         at=scope.origin,
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from asmgen.build.context import mistake
@@ -56,7 +56,7 @@ class Kernel:
         self._location = Location(code.co_filename, code.co_firstlineno)
         self._run_time, self._compile_time = _split_parameters(function, self._location)
         self._modules: dict[Target, Module] = {}
-        self._specialized: dict[Hashable, Kernel] = {}
+        self._specialized: dict[object, Kernel] = {}
         self._lock = threading.RLock()
 
     def __repr__(self) -> str:

@@ -6,7 +6,7 @@ import builtins
 import functools
 import keyword
 import sys
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from asmgen.build.builder import Builder
@@ -48,7 +48,7 @@ class Op:
     def __init__(self, dialect: str, opcode: str) -> None:
         self._dialect = dialect
         self._opcode = opcode
-        self._plans: dict[Hashable, Plan] = {}
+        self._plans: dict[object, Plan] = {}
         self._extensions: dict[str, Op] = {}
 
     def __repr__(self) -> str:
@@ -84,7 +84,7 @@ class Op:
             try:
                 return self._emit(builder, plan, arguments, out, pred, options)
             except Mismatch:
-                pass  # A number is out of this plan's range. Planning afresh finds another variant, or the words.
+                pass  # A number is out of this plan's range: planning afresh finds another, or explains.
         elif self._opcode in _ALSO_BUILTINS:
             # `from ops import *` hides these. Without modifiers they are no instruction, so they still work.
             return getattr(builtins, self._opcode)(*arguments, **options)

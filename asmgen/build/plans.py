@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,7 +34,7 @@ class Plan:
     since: Version
 
 
-def key_of(argument: Any) -> Hashable:
+def key_of(argument: Any) -> object:
     """All that a plan may assume of `argument`. A number's value is left out, for its converter to check."""
     if isinstance(argument, Argument):
         return argument.key

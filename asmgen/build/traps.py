@@ -64,7 +64,7 @@ class WhenWatch:
         if any(step.opname.startswith("RETURN_") for step in later[:4]):
             self._refuse_return(scope)
         for name, new in frame.f_locals.items():
-            # A value from inside the block is caught where it is used, and a running count is Python's business.
+            # A value from inside the block is caught where it is used. A running count is harmless.
             if (
                 _is_rebound(self._before.get(name, new), new)
                 and not (isinstance(new, Register) and new.scope is scope)
@@ -80,7 +80,7 @@ class WhenWatch:
         if line is not None:
             raise mistake(
                 "python-jump",
-                f"Python's `return` in a {scope.kind} ends the building of the kernel, whatever the condition",
+                f"Python's `return` in a {scope.kind} ends the build, whatever the condition",
                 "to end the thread when the kernel runs, call ret()",
                 at=Location(file, line),
                 related=scope.origin,
@@ -117,7 +117,9 @@ def _contents(path: str, holder: Any, depth: int = 3) -> Iterator[tuple[str, Reg
 
 def _mentions(statements: Sequence[Statement], register: Register) -> bool:
     instructions = (statement for statement in statements if isinstance(statement, Instruction))
-    return any(register.operand in operand.names() for each in instructions for operand in each.operands)
+    return any(
+        register.operand == name for each in instructions for op in each.operands for name in op.names()
+    )
 
 
 def _loop_steps(frame: FrameType, offset: int) -> list[dis.Instruction]:

@@ -107,7 +107,7 @@ class Value(Argument):
         raise mistake(
             "python-condition",
             "Python can't branch on a value that is known only when the kernel runs",
-            "for `if`, write `with when(condition):`; for `while`, `for _ in loop():` with `break_(condition)`",
+            "for `if`, write `with when(p):`; for `while`, `for _ in loop():` with `break_(p)`",
             "for `and`, `or`, `not` and `a < b < c`, combine comparisons with &, | and ~",
         )
 

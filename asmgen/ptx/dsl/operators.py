@@ -27,7 +27,7 @@ def operate(symbol: str, *operands: Any, out: Var | None = None) -> Any:
     if symbol not in _COMPARISONS and any(isinstance(operand, Ptr) for operand in operands):
         raise mistake("operand-type", f"a pointer has no operator {symbol}; its .address is an integer")
     if symbol in ("<<", ">>"):
-        return _shift(symbol, *operands, out=out)
+        return _shift(symbol, operands[0], operands[1], out)
     dtype = _common_type(symbol, operands)
     if dtype is pred:
         return _on_predicates(symbol, operands, out)
@@ -90,7 +90,7 @@ def _on_integers(symbol: str, dtype: DType, operands: tuple[Any, ...], out: Var 
     if symbol in _COMPARISONS:
         return ops.setp[_COMPARISONS[symbol]][dtype](*operands)
     if symbol in ("//", "%"):
-        return _divide(symbol, dtype, *operands, out=out)
+        return _divide(symbol, dtype, operands[0], operands[1], out)
     if symbol == "/":
         raise mistake("operand-type", f"/ is for floats; divide {dtype} with //, or convert it with .to(f32)")
     if symbol == "abs" and dtype.family == "unsigned":

@@ -37,7 +37,7 @@ def param(kind: DType, name: str | None = None) -> Value: ...
 @overload
 def param(kind: Any, name: str | None = None) -> Any: ...
 def param(kind: Any, name: str | None = None) -> Any:
-    """Add a parameter to the kernel, and load it. `kind` is a data type, `Ptr[dtype]`, `TensorMap` or a `Tile`.
+    """Add a parameter, and load it. `kind` is a data type, `Ptr[dtype]`, `TensorMap` or a `Tile`.
 
     A pointer comes as a global address, and a tensor map as the generic address of its 128 bytes.
     """
@@ -45,8 +45,8 @@ def param(kind: Any, name: str | None = None) -> Any:
     body = builder.body
     name = name or assigned_name(sys._getframe(1)) or f"param_{len(body.parameters)}"
     parameter = _parameter(kind, name)
-    symbol = Ptr(Symbol(body.unique(name), "param", body.scopes[0]), b8, "param")
-    spelling = typing.cast(Symbol, symbol.base).name
+    spelling = body.unique(name)
+    symbol: Ptr[Any] = Ptr(Symbol(spelling, "param", body.scopes[0]), b8, "param")
 
     if parameter.kind == "tensor_map":
         body.parameters.append((parameter, f".param .align 64 .b8 {spelling}[{_TENSOR_MAP_BYTES}]"))
@@ -84,7 +84,7 @@ def _parameter(kind: Any, name: str) -> Parameter:
 @overload
 def var(dtype: DType, initial: Value | float | None = None, *, name: str | None = None) -> Var: ...
 @overload
-def var(dtype: Ptr[Any], *, name: str | None = None) -> PtrVar[Any]: ...
+def var(dtype: Ptr[Any], *, name: str | None = None) -> PtrVar[Any]: ...  # type: ignore[overload-overlap]
 @overload
 def var(dtype: Value, *, name: str | None = None) -> Var: ...
 def var(dtype: Any, initial: Any = None, *, name: str | None = None) -> Any:
