@@ -52,7 +52,7 @@ def fits(kind: Kind, shape: Shape) -> bool:
             return shape.sort == "float"
         case ("handle", name):
             return shape.sort == "variable" and shape.detail == name
-        case ("couple", *parts):
+        case ("couple" | "quadruple", *parts):
             return shape.sort == "vector" and _parts_fit(parts, shape)
         case ("bracketed" | "indexed" | "sampled", *parts):
             return shape.sort == "address" and _parts_fit(parts, shape)
