@@ -55,7 +55,7 @@ def fits(kind: Kind, shape: Shape) -> bool:
         case ("couple" | "quadruple", *parts):
             return shape.sort == "vector" and _parts_fit(parts, shape)
         case ("bracketed" | "indexed" | "sampled", *parts):
-            return shape.sort == "address" and _parts_fit(parts, shape)
+            return shape.sort == "address" and _parts_fit(spread(parts), shape)
         case ("pair", *parts):
             return shape.sort == "pair" and _parts_fit(parts, shape)
         case ("negated", *parts):
@@ -67,6 +67,13 @@ def fits(kind: Kind, shape: Shape) -> bool:
         case ("shuffled", register, lanes):
             return _is_selection(shape, register) and bool(re.fullmatch(_SHUFFLES[lanes], shape.detail))
     return shape.sort == kind.name
+
+
+def spread(parts: list[Any]) -> list[Any]:
+    """The parts between a pair of brackets, with a final `then` written out."""
+    *others, last = parts
+    is_chain = isinstance(last, Kind) and last.name == "then"
+    return [*others, *spread(list(last.arguments))] if is_chain else parts
 
 
 def is_compatible(held: DType, wanted: DType) -> bool:
