@@ -1,0 +1,86 @@
+"""The list of commands, and how any of them ends when it fails."""
+
+import os
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+import asmgen
+from asmgen.cli.check import check
+from asmgen.cli.fmt import fmt
+from asmgen.cli.lift import lift
+from asmgen.cli.outcome import Outcome
+from asmgen.cli.output import remark, say, show
+from asmgen.cli.status import Status
+from asmgen.core.errors import AsmgenError, KernelWarning
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> None:
+        """Run the chosen command. Only a bug in asmgen ends in a traceback."""
+        outcome = Outcome()
+        try:
+            with warnings.catch_warnings(), outcome.attempt():
+                warnings.showwarning = _show_warning
+                super().invoke(ctx)
+        except BrokenPipeError:
+            _drop_output()
+            outcome.worsen(Status.BROKEN_PIPE)
+        except OSError as error:
+            _drop_output()
+            outcome.fail(AsmgenError(error.strerror or error), error.filename)
+        except MemoryError as error:
+            outcome.fail(AsmgenError(str(error) or "out of memory"))
+        outcome.exit()
+
+
+def _show_warning(message: Warning | str, category: type[Warning], file: str, line: int, *_: object) -> None:
+    if isinstance(message, KernelWarning):
+        for diagnostic in message.diagnostics:
+            show(diagnostic, sys.stderr)
+    else:
+        remark(f"{file}:{line}: {category.__name__}: {message}")
+
+
+def _drop_output() -> None:
+    """Discard what standard output can't take, or Python would try it again on exit, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        say(f"asmgen {asmgen.__version__}")
+        raise typer.Exit
+
+
+app = typer.Typer(
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+@app.callback()
+def _asmgen(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Build, read, check and launch GPU assembly.
+
+    The exit status is 0 when all is well or there are only warnings, 1 for errors, and 2 for misuse.
+    """
+
+
+app.command()(check)
+app.command()(fmt)
+app.command()(lift)

@@ -1,0 +1,57 @@
+"""Where a command's results go. Nothing that it reads, or has just written, is written over."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from asmgen.cli.output import say_bytes
+from asmgen.cli.sources import STANDARD
+from asmgen.core.errors import UsageError
+from asmgen.core.files import replace_file
+
+
+class Destination:
+    """Standard output, one file, or a folder: one that exists, or a path that ends with a slash."""
+
+    def __init__(self, path: str, inputs: Iterable[str]) -> None:
+        if not path:
+            raise UsageError("the output's path is empty")
+        self.path = path
+        self.is_folder = path != STANDARD and (os.path.isdir(path) or path.endswith(("/", os.sep)))
+        self._taken = {os.path.realpath(each): "an input" for each in inputs if each != STANDARD}
+
+    def expect(self, count: int, cure: str = "") -> None:
+        """Refuse `count` results, if there is room for only one."""
+        if count > 1 and not self.is_folder and self.path != STANDARD:
+            folder = "name a folder, as in `-o out/`"
+            raise UsageError(f"{count} results can't share the file {self.path}; {folder}{cure}")
+
+    def put(self, name: str, content: bytes) -> str:
+        """Write one result, which in a folder is called `name`, and return the path that it has."""
+        if self.path == STANDARD:
+            say_bytes(content)
+            return STANDARD
+        path = os.path.join(self.path, name) if self.is_folder else self.path
+        if holder := self._taken.get(os.path.realpath(path)):
+            raise UsageError(f"the result would replace {path}, which is {holder}; choose another with -o")
+        write_file(path, content, make_folder=self.is_folder)
+        self._taken[os.path.realpath(path)] = "another result"
+        return os.path.normpath(path)
+
+
+def write_file(path: str, content: bytes, make_folder: bool = False) -> None:
+    """Give `path` this content, all at once or not at all."""
+    file = Path(path)
+    try:
+        if make_folder:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        if file.exists() and not file.is_file():
+            file.write_bytes(content)  # A pipe or a device must not be replaced by a file.
+        elif file.exists() and not os.access(file, os.W_OK):
+            raise UsageError(f"can't write {path}: it is read-only")  # A rename would not notice.
+        else:
+            replace_file(file, content)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UsageError(f"can't write {path}: {error.strerror}") from None

@@ -1,0 +1,44 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from asmgen.core.errors import UsageError
+from asmgen.core.targets import Target, as_target
+
+Files = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[FILE]...", help="The files to read. With none, or for -, standard input."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for a program to read.")]
+TargetName = Annotated[
+    str | None,
+    typer.Option("--target", "-t", metavar="TARGET", help="The GPU, such as sm_90a, if not the file's own."),
+]
+DeviceName = Annotated[
+    str | None,
+    typer.Option("--device", metavar="DEVICE", help="The device, such as cuda:0, if not the first GPU."),
+]
+Constants = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set a compile-time parameter. May be repeated."),
+]
+Python = Annotated[bool, typer.Option("--python", help="Run the input as Python, whatever its name.")]
+
+
+def chosen_target(name: str | None) -> Target | None:
+    return None if name is None else as_target(name)
+
+
+def assignments(option: str, form: str, given: list[str] | None) -> dict[str, str]:
+    """What a repeated option of the `form` NAME=VALUE has been given, by name."""
+    values: dict[str, str] = {}
+    for text in given or ():
+        name, equals, value = text.partition("=")
+        if not name or not equals:
+            raise UsageError(f"{option} takes {form}, not {text!r}")
+        if name in values:
+            raise UsageError(f"{option} is given twice for {name}")
+        values[name] = value
+    return values

@@ -1,0 +1,57 @@
+"""What a command has found wrong, and the exit status that follows from it."""
+
+import contextlib
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any, NoReturn, TextIO
+
+import typer
+
+from asmgen.cli.output import show
+from asmgen.cli.status import Status
+from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.errors import AsmgenError, DeviceError, SourceError, ToolError, UsageError
+
+_CODES = {UsageError: "usage", ToolError: "tool", DeviceError: "device"}
+
+
+class Outcome:
+    """Collects diagnostics, and prints each as it comes unless `quiet`. `found` has them as JSON."""
+
+    def __init__(self, *, quiet: bool = False, stream: TextIO | None = None) -> None:
+        self.status = Status.FINE
+        self.found: list[dict[str, Any]] = []
+        self._quiet = quiet
+        self._stream = stream or sys.stderr
+
+    def report(self, diagnostics: Iterable[Diagnostic], file: str | None = None) -> None:
+        """Take in findings, which are about `file` if they name no place."""
+        for diagnostic in diagnostics:
+            self.found.append(diagnostic.as_json() | ({} if diagnostic.location else {"file": file}))
+            if diagnostic.severity == "error":
+                self.worsen(Status.ERRORS)
+            if not self._quiet:
+                show(diagnostic, self._stream, file)
+
+    def fail(self, error: AsmgenError, file: str | None = None) -> None:
+        """Take in an error that ended the work on `file`."""
+        self.worsen(Status.MISUSE if isinstance(error, UsageError) else Status.ERRORS)
+        if isinstance(error, SourceError):
+            self.report(error.diagnostics, file)
+        else:
+            code = next((code for kind, code in _CODES.items() if isinstance(error, kind)), "failed")
+            self.report([Diagnostic("error", code, str(error))], file)
+
+    @contextlib.contextmanager
+    def attempt(self, file: str | None = None) -> Iterator[None]:
+        """Let an error end this block alone, so that one bad file does not stop the rest."""
+        try:
+            yield
+        except AsmgenError as error:
+            self.fail(error, file)
+
+    def worsen(self, status: Status) -> None:
+        self.status = max(self.status, status)
+
+    def exit(self) -> NoReturn:
+        raise typer.Exit(self.status)

@@ -1,0 +1,62 @@
+"""The files that a command is given, standard input among them."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from asmgen.core.errors import UsageError
+from asmgen.core.targets import Target
+from asmgen.ir import Module
+from asmgen.ir.module import MAX_FILE_SIZE
+
+STANDARD = "-"
+"""In place of a path, this means standard input or output."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One input. A Python one is run, to get the kernels that it defines."""
+
+    path: str
+    is_python: bool = False
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return "<stdin>" if self.path == STANDARD else self.path
+
+    @property
+    def stem(self) -> str:
+        """What the files made from it are named after."""
+        return "stdin" if self.path == STANDARD else Path(self.path).stem
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it is on a disk, unlike a pipe."""
+        return self.path != STANDARD and os.path.isfile(self.path)
+
+    def content(self) -> bytes:
+        """Its bytes, or enough of them to show that it is over the limit."""
+        try:
+            if self.path == STANDARD:
+                return sys.stdin.buffer.read(MAX_FILE_SIZE + 1) if sys.stdin else b""
+            with open(self.path, "rb") as file:
+                return file.read(MAX_FILE_SIZE + 1)
+        except OSError as error:
+            raise UsageError(f"can't be read: {error.strerror}") from None
+
+    def assembly(self, target: Target | None = None) -> Module:
+        """The module that it spells."""
+        from asmgen.files import read_bytes
+
+        if self.is_python:
+            raise UsageError("this command takes assembly, and this is Python; `asmgen build` takes that")
+        return read_bytes(self.content(), self.name, target)
+
+
+def sources(paths: list[str] | None, python: bool = False) -> list[Source]:
+    """The inputs at `paths`, each once, or else standard input."""
+    if not paths and (sys.stdin is None or sys.stdin.isatty()):
+        raise UsageError("there is nothing to read; name a file, or pipe one in")
+    return [Source(path, python or path.endswith(".py")) for path in dict.fromkeys(paths or [STANDARD])]
