@@ -4,6 +4,8 @@ The builder and the checker both describe an operand by a `Shape` of one of thes
 
     register, special register    `detail` is the type
     integer, float                `detail` is the value
+    literal                       a floating-point number as text spells it: `detail` is f32 for `0f`, else f64
+    offset, element               `items` has the base of `a+4` or `a[1]`, and any register that indexes it
     variable                      `detail` is the state space, or else texref, samplerref or surfref
     function, label, sink
     vector, pair, negation, group `items` are the parts
@@ -49,7 +51,7 @@ def fits(kind: Kind, shape: Shape) -> bool:
         case ("raw", name):
             return shape.sort == "register" and _is_declared_untyped(shape.detail, as_dtype(name))
         case ("float_literal",):
-            return shape.sort == "float"
+            return shape.sort in ("float", "literal")
         case ("handle", name):
             return shape.sort == "variable" and shape.detail == name
         case ("couple" | "quadruple", *parts):
@@ -95,6 +97,8 @@ def _is_declared_untyped(held: DType, wanted: DType) -> bool:
 
 
 def _is_literal(shape: Shape, wanted: DType) -> bool:
+    if shape.sort == "literal":
+        return wanted in (f32, f64) or (wanted.family == "bits" and wanted.bits == shape.detail.bits)
     if shape.sort == "float":
         return wanted in (f32, f64) or (wanted.family == "bits" and wanted.bits in (32, 64))
     return shape.sort == "integer" and not wanted.is_float
@@ -105,6 +109,8 @@ def _is_selection(shape: Shape, register: Kind) -> bool:
 
 
 def _points_into(space: str, base: Shape) -> bool:
+    if base.sort == "offset":
+        base = base.items[0]
     if base.sort == "variable":
         return space in ("generic", base.detail)
     if base.sort == "register":
