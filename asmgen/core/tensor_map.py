@@ -22,7 +22,8 @@ class TensorMap:
 
     `box` runs from the outermost axis in, as the array's shape does. `swizzle` is the span in
     bytes within which shared memory is permuted. Reads outside the array give zeros, or NaNs
-    with `fill_nan`. As a kernel argument, a map is encoded by the device that runs the kernel.
+    with `fill_nan`. Writes outside it are dropped, except up to the next 16 bytes after each row.
+    As a kernel argument, a map is encoded by the device that runs the kernel.
     """
 
     array: object

@@ -82,7 +82,7 @@ def _find_installed() -> str | None:
 @functools.cache
 def _identify(path: str) -> Ptxas:
     banner = _execute(path, ["--version"]).stdout.decode(errors="replace")
-    version = re.search(r"^ptxas\b.*\bV(\d+(?:\.\d+)+)", banner, re.S)
+    version = re.search(r"(?i:ptx).*\bV(\d+(?:\.\d+)+)", banner, re.S)
     if version is None:
         raise ToolError(f"{path} does not answer --version as ptxas does")
     return Ptxas(path, version[1], banner)

@@ -16,12 +16,12 @@ from asmgen.core.location import is_user_code
 from asmgen.core.targets import Target
 from asmgen.core.tensor_map import TensorMap
 from asmgen.ir import Module
-from asmgen.runtime import streams
 from asmgen.runtime.backend import PROVIDERS, Backend, find_provider
 from asmgen.runtime.device_array import DeviceArray
 from asmgen.runtime.graph import Graph, keep_for_graph
 from asmgen.runtime.libraries import is_array, view_of
 from asmgen.runtime.loaded import LoadedKernel, LoadedModule
+from asmgen.runtime.streams import Streams
 from asmgen.runtime.tensor_maps import MapEncoder
 from asmgen.runtime.views import HOST, as_shape, element_type
 
@@ -41,6 +41,7 @@ class Device:
     multiprocessors: int
     l2_bytes: int
     backend: Backend
+    streams: Streams
     tensor_maps: MapEncoder
 
     def __new__(cls, name: str = "cuda:0", check: bool = True) -> Device:
@@ -54,6 +55,7 @@ class Device:
             self.backend = find_provider(kind).open_device(which, check)
             self.tensor_maps = MapEncoder(self.backend)
             found = self.backend.properties
+            self.streams = Streams(found.name)
             self.name, self.target, self.description = found.name, found.target, found.description
             self.multiprocessors, self.l2_bytes = found.multiprocessors, found.l2_bytes
             _opened[name, check] = _opened.setdefault((self.name, check), self)
@@ -107,7 +109,7 @@ class Device:
 
     def current_stream(self) -> int:
         """The stream for work on no library's arrays: PyTorch's or CuPy's, if either has chosen one."""
-        return streams.current_stream(self.name)
+        return self.streams.current()
 
     def capture(self, work: Callable[[], object]) -> Graph:
         """Call `work`, and record its launches without running them, PyTorch's and CuPy's too."""

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import partial
+from types import MethodType
 
 from asmgen.core.errors import UsageError
 from asmgen.core.targets import Target
 from asmgen.core.tensor_map import TensorMap
 from asmgen.ir import Module
 from asmgen.runtime.device import Device, as_device, device_for
-from asmgen.runtime.geometry import Dimensions, Request
+from asmgen.runtime.geometry import Dimensions
 from asmgen.runtime.libraries import is_array, view_of
 from asmgen.runtime.loaded import LoadedKernel
-from asmgen.runtime.shortcut import MOST_SHORTCUTS, Shortcut
+from asmgen.runtime.shortcut import Shortcuts
 from asmgen.runtime.views import HOST
 
 
@@ -30,7 +30,7 @@ class Dispatcher:
         self._options = options
         self._loaded: dict[Device, LoadedKernel] = {}
         self._loading = threading.RLock()
-        self._shortcuts: tuple[Shortcut, ...] = ()
+        self._shortcuts = Shortcuts(lambda arguments: self.loaded(_device_of(arguments)))
 
     def loaded(self, device: Device | str) -> LoadedKernel:
         """The kernel on `device`."""
@@ -56,21 +56,9 @@ class Dispatcher:
 
         Without `device`, the kernel runs where its arrays are, or else on the first GPU.
         """
-        return partial(self._launch, (grid, block, shared, cluster, cooperative, overlap), stream, device)
-
-    def _launch(
-        self, request: Request, stream: object, device: Device | str | None, *arguments: object
-    ) -> None:
-        if device is not None:
-            self.loaded(device).submit(request, stream, arguments)
-            return
-        # A shortcut takes only arrays on its own device, so trying them in turn also picks the device.
-        for shortcut in self._shortcuts:
-            if shortcut(request, stream, arguments):
-                return
-        found = self.loaded(_device_of(arguments)).submit(request, stream, arguments)
-        if found is not None and found not in self._shortcuts:
-            self._shortcuts = (found, *self._shortcuts)[:MOST_SHORTCUTS]
+        shortcuts = self._shortcuts if device is None else self.loaded(device).shortcuts
+        # This binds a first argument as `functools.partial` would, in half the time.
+        return MethodType(shortcuts.launch, ((grid, block, shared, cluster, cooperative, overlap), stream))
 
 
 def _device_of(arguments: Sequence[object]) -> Device:

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from asmgen.core.errors import UsageError
-from asmgen.runtime.streams import redirect, stream_handle
+from asmgen.runtime.streams import stream_handle
 
 if TYPE_CHECKING:
     from asmgen.runtime.device import Device
@@ -26,7 +26,7 @@ class Graph:
         self._kept: list[object] = [work]
 
         def run(stream: int) -> None:
-            with redirect(device.name, stream):
+            with device.streams.redirect(stream):
                 self._kept.append(work())
 
         token = _kept.set(self._kept)

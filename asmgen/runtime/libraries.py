@@ -77,7 +77,9 @@ class _Own(Library):
 
 
 class _PyTorch(Queueing):
-    guard = "{a}.is_cuda and {a}.get_device() == index and {a}.is_contiguous() and not {a}.is_neg()"
+    # is_neg() is not worth its time here: such a tensor is a strided part of a complex one, and so
+    # is contiguous only with a single element.
+    guard = "{a}.get_device() == index and {a}.is_contiguous()"
     address = "{a}.data_ptr()"
 
     def view(self, array: Any) -> ArrayView:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from asmgen.core.errors import LaunchError, UsageError
@@ -11,11 +11,11 @@ from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.ir import Resources, Signature
 from asmgen.runtime.arguments import Arguments
 from asmgen.runtime.backend import Entry, Start
-from asmgen.runtime.geometry import Dimensions, Plans, Request
+from asmgen.runtime.geometry import Dimensions, Plans
 from asmgen.runtime.libraries import FOREIGN, Queueing, library_for
-from asmgen.runtime.shortcut import MOST_SHORTCUTS, Shortcut, make_shortcut, pattern_of
+from asmgen.runtime.shortcut import Options, Shortcuts
 from asmgen.runtime.staging import staged
-from asmgen.runtime.streams import library_stream, stream_handle
+from asmgen.runtime.streams import stream_handle
 from asmgen.runtime.views import HOST
 
 if TYPE_CHECKING:
@@ -29,9 +29,8 @@ class LoadedKernel:
         self.device = device
         self.signature = signature
         self._entry = entry
-        self._plans = Plans(signature, entry, device.backend.properties)
-        self._by_pattern: dict[object, Shortcut | None] = {}
-        self._shortcuts: tuple[Shortcut, ...] = ()
+        self.plans = Plans(signature, entry, device.backend.properties)
+        self.shortcuts = Shortcuts(lambda arguments: self)
 
     def __repr__(self) -> str:
         return f"<LoadedKernel {self.signature.name} on {self.device.name}>"
@@ -44,13 +43,13 @@ class LoadedKernel:
         self, block: Dimensions | None = None, shared: int = 0, cluster: Dimensions | None = None
     ) -> int:
         """How many blocks the whole device runs at once: the grid of a persistent kernel."""
-        return self._entry.resident_blocks(self._plans.footprint(block, shared, cluster))
+        return self._entry.resident_blocks(self.plans.footprint(block, shared, cluster))
 
     def resident_clusters(
         self, block: Dimensions | None = None, shared: int = 0, cluster: Dimensions | None = None
     ) -> int:
         """How many clusters the whole device runs at once. With no cluster, each block counts as one."""
-        unit = self._plans.footprint(block, shared, cluster)
+        unit = self.plans.footprint(block, shared, cluster)
         return self._entry.resident_blocks(unit) // math.prod(unit.grid)
 
     def launch(
@@ -70,34 +69,22 @@ class LoadedKernel:
         dynamic shared memory, default to what the kernel declares. With `overlap` it may start before
         the previous kernel ends, and must wait for that one itself. Host arrays are copied in and back.
         """
-        self.submit((grid, block, shared, cluster, cooperative, overlap), stream, arguments)
+        self.shortcuts.launch(((grid, block, shared, cluster, cooperative, overlap), stream), *arguments)
 
-    def submit(self, request: Request, stream: object, arguments: tuple[object, ...]) -> Shortcut | None:
-        """`launch`, with its options in one tuple. Returns a shortcut for such arguments, if there is one."""
-        for shortcut in self._shortcuts:
-            if shortcut(request, stream, arguments):
-                return shortcut
+    def launch_checked(self, options: Options, arguments: Sequence[object]) -> Arguments:
+        """Launch by no shortcut. Returns what the checks made of `arguments`."""
+        request, stream = options
         checked = Arguments(self.signature, arguments, self.device)
-        self._run(self._plans.find(request), checked, None if stream is None else stream_handle(stream))
-        return None if checked.on_host else self._learn(arguments)
-
-    def _learn(self, arguments: tuple[object, ...]) -> Shortcut | None:
-        pattern = pattern_of(arguments)
-        if pattern is not None and pattern not in self._by_pattern and len(self._shortcuts) < MOST_SHORTCUTS:
-            self._by_pattern[pattern] = made = make_shortcut(
-                self.signature, arguments, self.device, self._plans
-            )
-            if made is not None:
-                self._shortcuts += (made,)
-        return self._by_pattern.get(pattern)
+        self._run(self.plans.find(request), checked, None if stream is None else stream_handle(stream))
+        return checked
 
     def _run(self, start: Start, arguments: Arguments, stream: int | None) -> None:
         """Start the kernel, in order with the work of each library that owns one of its arrays."""
-        backend, name = self.device.backend, self.device.name
+        backend = self.device.backend
         owners = dict.fromkeys([library_for(a.view.owner) for a in arguments.arrays if a.view.device != HOST])
         others = []
         if stream is None:
-            streams = [library_stream(owner, name) for owner in owners if isinstance(owner, Queueing)]
+            streams = [self.device.streams.reader(owner)() for owner in owners if isinstance(owner, Queueing)]
             stream, *others = streams or [self.device.current_stream()]
         if FOREIGN in owners:
             others.append(0)  # DLPack has made these arrays ready on the default stream.

@@ -4,9 +4,8 @@ Checking arguments one by one costs several times what the driver does. So once 
 those checks, their outcome for its types is written out as one function. For `(2.0, x, y, n)` with
 PyTorch tensors, its heart is:
 
-    if not (type(a0) is kind0 and type(a1) is kind1 and a1.dtype == dtype1 and a1.is_contiguous() ...):
-        return False
-    packed = pack(a0, p1, p2, a3)
+    if type(a0) is kind0 and type(a1) is kind1 and a1.dtype is dtype1 and a1.is_contiguous() and ...:
+        packed = pack(a0, p1, p2, a3)
 
 A shortcut accepts only what the full checks accept, and packs the same bytes. It never explains:
 whatever it doesn't like, it leaves to them.
@@ -15,44 +14,84 @@ whatever it doesn't like, it leaves to them.
 from __future__ import annotations
 
 import struct
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asmgen.core.tensor_map import MAP_BYTES, TensorMap
-from asmgen.ir import Parameter, Signature
+from asmgen.ir import Parameter
 from asmgen.runtime.arguments import pointee, scalar_type, takes_address
-from asmgen.runtime.geometry import Plans, Request
+from asmgen.runtime.geometry import Request
 from asmgen.runtime.libraries import Library, Queueing, library_for, library_of, view_of
 from asmgen.runtime.scalars import struct_format
-from asmgen.runtime.streams import device_index, stream_handle
+from asmgen.runtime.streams import stream_handle
 from asmgen.runtime.tensor_maps import check_expected
 from asmgen.runtime.views import ArrayView
 
 if TYPE_CHECKING:
-    from asmgen.runtime.device import Device
+    from asmgen.runtime.loaded import LoadedKernel
 
-Shortcut = Callable[[Request, object, tuple[object, ...]], bool]
-"""Given a request, a stream or None, and arguments: launches and returns True, or else returns False."""
+Options = tuple[Request, object]
+"""All of a launch but its arguments: the request, and a stream or None."""
 
-MOST_SHORTCUTS = 16
-"""Shortcuts are tried in turn, so more than this many would cost what they save."""
+# Shortcuts are tried in turn, so more than this many would cost what they save.
+_MOST_SHORTCUTS = 16
 
 _TEMPLATE = """
-def shortcut(request, stream, arguments):
+def shortcut(options, *arguments):
+    request, stream = options
     try:
         [{names}] = arguments
-        if not ({guards}):
-            return False
-        packed = pack({fields})
-        start = plans[request]
+        if accepted := {guards}:
+            packed = pack({fields})
+            start = plans[request]
     except Exception:
-        return False
-    start(packed, current_stream() if stream is None else stream_handle(stream))
-    return True
+        accepted = False
+    if accepted:
+        start(packed, current_stream() if stream is None else stream_handle(stream))
+    else:
+        otherwise(options, *arguments)
 """
 
 
-def pattern_of(arguments: Sequence[Any]) -> tuple[object, ...] | None:
+class Shortcuts:
+    """Launches the kernel that `choose` picks for some arguments, and learns shortcuts as it goes.
+
+    `launch(options, *arguments)` is the head of a chain in which each shortcut hands what it can't
+    take to the next, and the last to the full checks. A shortcut takes only arrays on its own
+    kernel's device, so the chain also does the choosing.
+    """
+
+    def __init__(self, choose: Callable[[Sequence[object]], LoadedKernel]) -> None:
+        self.launch: Callable[..., None] = self._enter
+        self._choose = choose
+        self._scopes: list[dict[str, Any]] = []
+        self._tried: set[object] = set()
+        self._learning = threading.Lock()
+
+    def _enter(self, options: Options, *arguments: object) -> None:
+        """The head until there is a shortcut. A caller may have kept it for longer."""
+        (self.launch if self._scopes else self._launch_checked)(options, *arguments)
+
+    def _launch_checked(self, options: Options, *arguments: object) -> None:
+        kernel = self._choose(arguments)
+        checked = kernel.launch_checked(options, arguments)
+        if checked.on_host or (pattern := _pattern_of(arguments)) is None:
+            return
+        with self._learning:
+            if (kernel, pattern) in self._tried or len(self._scopes) == _MOST_SHORTCUTS:
+                return
+            self._tried.add((kernel, pattern))
+            if scope := _compile(kernel, arguments):
+                scope["otherwise"] = self._launch_checked
+                if self._scopes:
+                    self._scopes[-1]["otherwise"] = scope["shortcut"]
+                else:
+                    self.launch = scope["shortcut"]
+                self._scopes.append(scope)
+
+
+def _pattern_of(arguments: Sequence[Any]) -> tuple[object, ...] | None:
     """What a shortcut for `arguments` is specialised on, or None when one of them is of no common type."""
     pattern: list[object] = []
     for value in arguments:
@@ -68,10 +107,9 @@ def pattern_of(arguments: Sequence[Any]) -> tuple[object, ...] | None:
     return tuple(pattern)
 
 
-def make_shortcut(
-    signature: Signature, arguments: Sequence[Any], device: Device, plans: Plans
-) -> Shortcut | None:
-    """A shortcut for launches like this one, which has a pattern, passed every check and copied nothing."""
+def _compile(kernel: LoadedKernel, arguments: Sequence[Any]) -> dict[str, Any] | None:
+    """The globals of a new `shortcut` for launches like this one, which passed every check."""
+    signature, device = kernel.signature, kernel.device
     found = [_clause(n, *pair) for n, pair in enumerate(zip(signature.parameters, arguments, strict=True))]
     clauses = [clause for clause in found if clause is not None]
     queueing = {clause.library for clause in clauses if isinstance(clause.library, Queueing)}
@@ -79,17 +117,16 @@ def make_shortcut(
         return None
     scope: dict[str, Any] = {
         "device": device,
-        "plans": plans,
+        "plans": kernel.plans,
         "pack": struct.Struct("<" + "".join(clause.layout for clause in clauses)).pack,
         "encode": device.tensor_maps.encode,
         "check_expected": check_expected,
         "view_of": view_of,
-        "current_stream": device.current_stream,
+        "current_stream": device.streams.current,
         "stream_handle": stream_handle,
     }
     for library in queueing:
-        scope["index"] = index = device_index(device.name)
-        scope["current_stream"] = library.stream_reader(index)
+        scope |= {"index": device.streams.index, "current_stream": device.streams.reader(library)}
     guards = []
     for n, (clause, value) in enumerate(zip(clauses, arguments, strict=True)):
         scope |= {f"kind{n}": type(value), **clause.constants}
@@ -101,8 +138,7 @@ def make_shortcut(
     )
     # The file name marks this frame as asmgen's own, so that messages pass over it to the user's line.
     exec(compile(source, f"{__file__}#{signature.name}", "exec"), scope)
-    shortcut: Shortcut = scope["shortcut"]
-    return shortcut
+    return scope
 
 
 class _Clause(NamedTuple):
@@ -137,5 +173,8 @@ def _clause(n: int, parameter: Parameter, value: Any) -> _Clause | None:
     else:
         guards, address = [library.guard.format(a=a)], library.address.format(a=a)
     alignment = dtype.size if (dtype := pointee(parameter)) else 1
-    guards += [f"{a}.dtype == dtype{n}", f"(p{n} := {address}) and not p{n} % {alignment}"]
+    guards += [
+        f"({a}.dtype is dtype{n} or {a}.dtype == dtype{n})",
+        f"(p{n} := {address}) and not p{n} % {alignment}",
+    ]
     return _Clause(f"p{n}", "Q", guards, constants, library)

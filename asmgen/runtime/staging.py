@@ -11,6 +11,7 @@ import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from asmgen.core.tensor_map import GRANULE
 from asmgen.runtime.backend import ALIGNMENT, Backend
 from asmgen.runtime.views import ArrayView, window
 
@@ -47,7 +48,8 @@ def staged(backend: Backend, stream: int, views: Sequence[ArrayView]) -> Iterato
     with contextlib.ExitStack() as allocations:
         for span, members in _overlapping(views):
             offset = span.start % ALIGNMENT
-            base = backend.allocate(max(offset + len(span), 1))
+            # The original shares a unit of the copy engine with what follows it, so the copy needs the room.
+            base = backend.allocate(offset + len(span) + GRANULE)
             allocations.callback(backend.free, base)
             backend.write(base + offset, span.start, len(span), stream)
             addresses |= {view: base + offset + view.address - span.start for view in members}

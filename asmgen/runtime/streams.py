@@ -4,53 +4,56 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from asmgen.core.errors import LaunchError
 from asmgen.runtime.libraries import CUPY, PYTORCH, Queueing
 
-_QUEUEING = (PYTORCH, CUPY)
+
+class Streams:
+    """The current streams of one device."""
+
+    def __init__(self, device: str) -> None:
+        self._device = device
+        self._redirected = _Redirected()
+        self._readers: dict[Queueing, Callable[[], int]] = {}
+
+    @property
+    def index(self) -> int:
+        """The number by which array libraries know the device."""
+        return int(self._device.partition(":")[2])
+
+    def reader(self, library: Queueing) -> Callable[[], int]:
+        """A function that gives the stream which `library`, already running, would use then."""
+        if library not in self._readers:
+            self._readers[library] = library.stream_reader(self.index)
+        return self._readers[library]
+
+    def current(self) -> int:
+        """The stream for work on no library's arrays: that of a library which has left the default one."""
+        if self._redirected.stream is not None:
+            return self._redirected.stream
+        for library in (PYTORCH, CUPY):
+            running = library in self._readers or library.is_running(self._device)
+            if running and (stream := self.reader(library)()):
+                return stream
+        return 0
+
+    @contextlib.contextmanager
+    def redirect(self, stream: int) -> Iterator[None]:
+        """Make `stream` this thread's current one, for us and for each library that is running."""
+        with contextlib.ExitStack() as stack:
+            for library in (PYTORCH, CUPY):
+                if library.is_running(self._device):
+                    stack.enter_context(library.using(stream, self.index))
+            stack.callback(setattr, self._redirected, "stream", self._redirected.stream)
+            self._redirected.stream = stream
+            yield
 
 
 class _Redirected(threading.local):
-    def __init__(self) -> None:
-        self.streams: dict[str, int] = {}
-
-
-_redirected = _Redirected()
-
-
-def device_index(device: str) -> int:
-    """The number by which array libraries know a GPU."""
-    return int(device.partition(":")[2])
-
-
-def library_stream(library: Queueing, device: str) -> int:
-    """The stream that `library` would use now."""
-    return library.stream_reader(device_index(device))()
-
-
-def current_stream(device: str) -> int:
-    """The stream for work on no library's arrays: PyTorch's or CuPy's if either has left the default one."""
-    if device in _redirected.streams:
-        return _redirected.streams[device]
-    for library in _QUEUEING:
-        if library.is_running(device) and (stream := library_stream(library, device)):
-            return stream
-    return 0
-
-
-@contextlib.contextmanager
-def redirect(device: str, stream: int) -> Iterator[None]:
-    """Make `stream` this thread's current one on `device`, for us and for each library that is running."""
-    with contextlib.ExitStack() as stack:
-        for library in _QUEUEING:
-            if library.is_running(device):
-                stack.enter_context(library.using(stream, device_index(device)))
-        stack.callback(setattr, _redirected, "streams", _redirected.streams)
-        _redirected.streams = _redirected.streams | {device: stream}
-        yield
+    stream: int | None = None
 
 
 def stream_handle(stream: Any) -> int:

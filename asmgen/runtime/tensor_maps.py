@@ -18,10 +18,12 @@ _NAN_TYPES = (f16, bf16, f32, tf32, f64)
 _MOST_CACHED = 4096
 
 
-def tma_obstacle(array: object) -> str | None:
+def tma_obstacle(array: object, store: bool = False) -> str | None:
     """Why no tensor map can describe `array`, or None when one can.
 
-    The answer for a host array also holds for its copy on a device.
+    With `store`, also why a store through such a map would be unsafe: the copy engine writes whole
+    16-byte units, and so overruns a row that ends inside one. The answer for a host array also holds
+    for its copy on a device.
     """
     view = view_of(array)
     if not 1 <= view.ndim <= MOST_AXES:
@@ -37,6 +39,8 @@ def tma_obstacle(array: object) -> str | None:
             return f"strides must be from 0 to below 2**40 bytes, and that of axis {axis} is {stride}"
         if stride % GRANULE:
             return f"strides must be multiples of {GRANULE} bytes, and that of axis {axis} is {stride}"
+    if store and (row := view.shape[-1] * view.dtype.size) % GRANULE:
+        return f"a store would overrun each row, as its {row} bytes are no multiple of {GRANULE}"
     return None
 
 

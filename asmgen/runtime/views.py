@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 HOST = "cpu"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+# Never changed, but not frozen: that makes one five times as dear, and each launch makes several.
+@dataclass(slots=True, eq=False)
 class ArrayView:
     """The layout of `owner`'s memory, which the view keeps alive.
 

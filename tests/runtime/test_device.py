@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,14 +14,17 @@ import pytest
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.dtypes import f32, u32
 from asmgen.core.errors import DeviceError, KernelWarning, LaunchError, UsageError
-from asmgen.runtime import Device, Dispatcher, TensorMap, device_for, survey_devices
+from asmgen.runtime import Device, Dispatcher, TensorMap, device_for, survey_devices, view_of
 from tests.runtime.host_backend import kernel_of, module_of, new_device, pointer, scalar
 
 
 def test_importing_the_runtime_loads_no_heavy_package():
-    heavy = "{'numpy', 'cuda', 'subprocess', 'tempfile'}"
+    program = (
+        "import sys; before = {*sys.modules}; import asmgen.runtime;"
+        "assert {'numpy', 'cuda.bindings', 'subprocess', 'tempfile'}.isdisjoint({*sys.modules} - before)"
+    )
     subprocess.run(
-        [sys.executable, "-c", f"import sys, asmgen.runtime; assert not {heavy} & {{*sys.modules}}"],
+        [sys.executable, "-c", program],
         check=True,
     )
 
@@ -89,6 +93,17 @@ def test_a_dispatcher_runs_where_the_arrays_are(host):
         assert array.device.backend.loads == [["-O1"]]
     with pytest.raises(LaunchError, match=r"argument 1 \(x"):
         dispatcher.launcher(1, device=other)(arrays[0], 0)
+
+
+def test_only_the_first_launch_with_each_kind_of_arguments_needs_the_full_checks(host, monkeypatch):
+    dispatcher = Dispatcher(lambda target: module_of(pointer(), block=(1, 1, 1)), "k")
+    kernel, kept, array = dispatcher.loaded(host), dispatcher.launcher(1), host.empty(4, f32)
+    monkeypatch.setattr(kernel, "launch_checked", Mock(wraps=kernel.launch_checked))
+    for n in range(3):
+        for argument in (array, view_of(array), host.empty(4, u32)):
+            kept(argument)
+            dispatcher.launcher(n + 1)(argument)
+    assert (kernel.launch_checked.call_count, len(host.backend.launches)) == (3, 18)
 
 
 def test_a_dispatcher_builds_once_however_many_threads_ask(host):

@@ -41,8 +41,9 @@ def test_an_array_that_the_copy_engine_cannot_take_is_told_why(host, array, comp
 @pytest.mark.parametrize(
     "array", [aligned(8, 16)[2:, 8:11], aligned(1, 5), aligned(8, 16)[:, ::16], aligned(3)]
 )
-def test_ragged_rows_and_axes_of_one_element_are_no_obstacle(array):
+def test_ragged_rows_and_axes_of_one_element_hinder_only_stores(array):
     assert tma_obstacle(array) is None
+    assert "overrun each row" in tma_obstacle(array, store=True)
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ class CudaEntry:
         self._opt_in(geometry)
         # Locals, since every lookup shows in the cost of a launch.
         launch, current_context = cu.cuLaunchKernelEx, cu.cuCtxGetCurrent
-        function, space, context = self._function, self._space, int(self._context.handle)
+        function, space, context = self._function, self._space, self._context.handle
         configs: dict[int, Any] = {}
 
         def start(arguments: bytes, stream: int) -> None:
@@ -85,7 +85,7 @@ class CudaEntry:
                 config = configs[stream] = self._config(geometry, stream)
             data, table = space.parts
             data[:] = arguments
-            if int(current_context()[1] or 0) == context:
+            if current_context()[1] == context:
                 (status,) = launch(config, function, table, 0)
             else:
                 with self._context.entered():
@@ -101,7 +101,7 @@ class CudaEntry:
         if geometry.cluster is None:
             return LaunchError(f"{self._name}: the kernel must be launched in clusters, so give cluster=")
         return LaunchError(
-            f"{self._name}: {self._device.name} has no room for a cluster of {geometry.cluster}"
+            f"{self._name}: {self._device.name} can't run it in clusters of {geometry.cluster}"
         )
 
     def _opt_in(self, geometry: Geometry) -> None:

@@ -1,5 +1,6 @@
 """Launches on a real GPU."""
 
+import dataclasses
 import struct
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from asmgen.core.dtypes import as_dtype, f32, u32
 from asmgen.core.errors import AssemblyError, KernelWarning, LaunchError, ToolError
 from asmgen.ptx import ptxas
 from asmgen.ptx.dialect import parse
-from asmgen.runtime import TensorMap, view_of
+from asmgen.runtime import TensorMap, tma_obstacle, view_of
 from tests.runtime.cuda import kernels
 
 pytestmark = pytest.mark.target("sm_75")
@@ -140,6 +141,15 @@ def test_a_tensor_map_takes_broadcast_rows_and_fills_outside_them(device):
     expected = np.full((4, 8), np.nan)
     expected[:3, :5] = row[:5]
     np.testing.assert_array_equal(target, expected)
+
+
+@needs_hopper
+@pytest.mark.parametrize("width", [3, 4, 5, 8])
+def test_a_store_overruns_a_row_just_when_we_say_that_it_would(device, width):
+    whole = device.from_numpy(np.zeros((4, 16), np.float32))
+    part = dataclasses.replace(view_of(whole), shape=(3, width))
+    copy_box(device, np.ones((4, 16), np.float32), part, (4, 16))
+    assert (whole.to_numpy().sum() == 3 * width) == (tma_obstacle(part, store=True) is None)
 
 
 def test_a_strided_view_is_only_changed_where_it_has_elements(device):
