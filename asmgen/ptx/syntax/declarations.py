@@ -63,7 +63,8 @@ class DeclarationReader:
         if cursor.word in FUNCTION_KINDS:
             return self._header(tuple(linkage), finish, origin)
         qualifiers = self._qualifiers(linkage)
-        variables = [self._variable(qualifiers)]
+        # ptxas takes a declaration of no names, which a generator with an empty list writes.
+        variables = [] if cursor.word == ";" else [self._variable(qualifiers)]
         while cursor.accept(","):
             variables.append(self._variable(qualifiers))
         end_with_semicolon(cursor, "the declaration")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable
 
@@ -105,7 +106,7 @@ class DirectiveReader:
 
     def _position(self) -> None:
         for wanted in ("the number of a file", "a line number", "a column number"):
-            self._keep(lambda wanted=wanted: self._integer(wanted))  # type: ignore[misc]
+            self._keep(functools.partial(self._integer, wanted))
 
     def _loc(self) -> None:
         self._position()
@@ -115,11 +116,6 @@ class DirectiveReader:
             self._cursor.expect(",")
             self._keyword("inlined_at")
             self._position()
-
-    def _loc_intermediate(self) -> None:
-        self._position()
-        if self._cursor.accept(","):
-            self._keep(self._string)
 
     def _pragma(self) -> None:
         self._keep_list(self._string)
@@ -172,7 +168,7 @@ GRAMMARS: dict[str, Callable[[DirectiveReader], None]] = {
     ".address_size": DirectiveReader._address_size,
     ".file": DirectiveReader._file,
     ".loc": DirectiveReader._loc,
-    ".loc_intermediate": DirectiveReader._loc_intermediate,
+    ".loc_intermediate": DirectiveReader._position,
     ".pragma": DirectiveReader._pragma,
     ".alias": DirectiveReader._names,
     ".branchtargets": DirectiveReader._names,

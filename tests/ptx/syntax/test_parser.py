@@ -34,7 +34,7 @@ ODD_BUT_LEGAL = [
             "call f; call f, (); call (), f, ();",
             "T: .branchtargets L<2>, M; L0: L1: M: brx.idx r, T;",
             "P: .callprototype ()_ (.param .b8 _[12]) .noreturn; C: .calltargets f;",
-            ".align 4 .local .b32 z[WARP_SZ]; .reg .b32 w<0x4>, mov; mov.b32 mov, 3;",
+            ".align 4 .local .b32 z[WARP_SZ]; .reg .b32 w<0x4>, mov; mov.b32 mov, 3; .reg .b32;",
             '.pragma "nounroll", "a\\";',
             ".loc 1\n2\n3 ret;",
             'mov.b32 r,\n#line 3 "a"\n1; # 3 "a" 1 3',
