@@ -7,10 +7,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import Token
 from dataclasses import dataclass, field
-from types import FrameType, TracebackType
+from types import TracebackType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from asmgen.build.context import ACTIVE, current, mistake
+from asmgen.build.sites import Sites
 from asmgen.build.values import Register, Scope, Value, Var
 from asmgen.core.dtypes import DType
 from asmgen.core.errors import BuildError
@@ -82,11 +83,11 @@ class Builder(ABC):
         self.version = version or self.target.since
         self.plan_key = f"{self.target} {version}"
         self.body = body
-        self.outermost: FrameType | None = None
+        self.sites = Sites()
         self._entries: list[Token[Builder | None]] = []
 
     def __enter__(self) -> Self:
-        self.outermost = sys._getframe(1).f_back
+        self.sites.outermost = sys._getframe(1).f_back
         self._entries.append(ACTIVE.set(self))
         return self
 
@@ -98,7 +99,7 @@ class Builder(ABC):
                 self.body.verify()
         finally:
             ACTIVE.reset(self._entries.pop())
-            self.outermost = None
+            self.sites.outermost = None
 
     def __str__(self) -> str:
         return str(self.module())
@@ -121,7 +122,7 @@ class Builder(ABC):
 
     def variable(self, dtype: DType, name: str | None = None) -> Var:
         """A new register that can be assigned."""
-        return Var(dtype, self.allocate(dtype, name), self.body.scopes[-1], CallSite(self.outermost))
+        return Var(dtype, self.allocate(dtype, name), self.body.scopes[-1], CallSite(self.sites.outermost))
 
     # What a vendor supplies, so that an `Op` can make its instructions.
 

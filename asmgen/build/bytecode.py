@@ -10,6 +10,7 @@ from types import CodeType, FrameType
 _STORES = ("STORE_FAST", "STORE_NAME", "STORE_DEREF", "STORE_GLOBAL")
 _LOADS = ("LOAD_FAST", "LOAD_NAME", "LOAD_DEREF", "LOAD_CLOSURE", "LOAD_GLOBAL")
 _MOST_REMEMBERED = 2048
+_MOST_UNPACKED = 32
 
 
 class Bytecode:
@@ -19,7 +20,6 @@ class Bytecode:
         self.code = code
         self.steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
         self._offsets = [step.offset for step in self.steps]
-        self.stored: dict[int, tuple[str, ...] | None] = {}
 
     def index(self, offset: int) -> int:
         """Which step is running when a frame is at `offset`."""
@@ -28,7 +28,8 @@ class Bytecode:
 
     def names_given(self, offset: int) -> tuple[str, ...] | None:
         """The names that the result of the step at `offset` gets, or None if it goes to the caller."""
-        first, *rest = self.steps[self.index(offset) + 1 :][:64] or self.steps[-1:]
+        after = self.index(offset) + 1
+        first, *rest = self.steps[after : after + _MOST_UNPACKED] or self.steps[-1:]
         if first.opname == "RETURN_VALUE" or (
             first.opname == "LIST_APPEND" and self.code.co_name == "<listcomp>"
         ):
@@ -57,12 +58,7 @@ def bytecode_of(code: CodeType) -> Bytecode:
 def assigned_names(frame: FrameType | None) -> tuple[str, ...]:
     """The names that the result of the call now running in `frame` is about to be given, if any."""
     while frame is not None:
-        code, offset = frame.f_code, frame.f_lasti
-        bytecode = _known.get(id(code)) or bytecode_of(code)
-        try:
-            names = bytecode.stored[offset]
-        except KeyError:
-            names = bytecode.stored[offset] = bytecode.names_given(offset)
+        names = bytecode_of(frame.f_code).names_given(frame.f_lasti)
         if names is not None:
             return names
         frame = frame.f_back

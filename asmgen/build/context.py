@@ -30,7 +30,7 @@ def current() -> Builder:
 def here() -> CallSite:
     """The calls that are in progress, back to the one that started the build."""
     builder = ACTIVE.get()
-    return CallSite(builder.outermost if builder else None)
+    return CallSite(builder.sites.outermost if builder else None)
 
 
 def mistake(

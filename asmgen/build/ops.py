@@ -6,20 +6,15 @@ import builtins
 import functools
 import keyword
 import sys
-from collections.abc import Iterator
 from typing import Any
 
-from asmgen.build.builder import Builder
-from asmgen.build.bytecode import assigned_names
 from asmgen.build.context import ACTIVE, current, here, mistake
-from asmgen.build.plans import Plan, blame, key_of, leaves, make_plan
-from asmgen.build.values import Argument, Register, assignable, sink
+from asmgen.build.plans import Plan, blame, key_of, make_plan
+from asmgen.build.values import Argument
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.dtypes import DType
 from asmgen.core.errors import BuildError
-from asmgen.core.location import CallSite, Origin
 from asmgen.core.spelling import did_you_mean
-from asmgen.ir import Instruction
 from asmgen.spec import Mismatch, instruction_set
 
 _ALSO_BUILTINS = ("abs", "max", "min", "set")
@@ -75,14 +70,13 @@ class Op:
 
     def __call__(self, *arguments: Any, out: Any = None, pred: Any = None, **options: Any) -> Any:
         builder = ACTIVE.get()
-        keys = [
-            argument.key if isinstance(argument, Argument) else key_of(argument) for argument in arguments
-        ]
-        key = (builder and builder.plan_key, out if out is None else key_of(out), *keys)
+        key: tuple[object, ...] = (builder and builder.plan_key, out if out is None else key_of(out))
+        for argument in arguments:
+            key += (argument.key if isinstance(argument, Argument) else key_of(argument),)
         plan = self._plans.get(key)
         if plan is not None and builder is not None:
             try:
-                return self._emit(builder, plan, arguments, out, pred, options)
+                return plan.emit(builder, builder.sites.at(sys._getframe(1)), arguments, out, pred, options)
             except Mismatch:
                 pass  # A number is out of this plan's range: planning afresh finds another, or explains.
         elif self._opcode in _ALSO_BUILTINS:
@@ -95,51 +89,9 @@ class Op:
         try:
             plan = make_plan(builder, instruction_set(self._dialect).variants(self._opcode), arguments, out)
             self._plans[key] = plan
-            return self._emit(builder, plan, arguments, out, pred, options)
+            return plan.emit(builder, builder.sites.at(sys._getframe(1)), arguments, out, pred, options)
         except Mismatch as mismatch:
             raise blame(mismatch) from None
-
-    def _emit(
-        self,
-        builder: Builder,
-        plan: Plan,
-        arguments: tuple[Any, ...],
-        out: Any,
-        pred: Any,
-        options: dict[str, Any],
-    ) -> Any:
-        body = builder.body
-        origin = CallSite(builder.outermost)
-        for index in plan.updated:
-            for leaf in leaves(arguments[index]):
-                assignable(leaf)
-        operands = [
-            convert(argument, builder) for convert, argument in zip(plan.inputs, arguments, strict=True)
-        ]
-        gaps, guard = plan.gaps, None if pred is None else builder.guard(pred)
-
-        result = None
-        if len(plan.outputs) == 1 and type(dtype := plan.outputs[0][1]) is DType:
-            # Nearly every instruction comes this way, so it is spared the general walk below.
-            names = assigned_names(sys._getframe(2))
-            name = builder.allocate(dtype, names[0] if names else None)
-            result = Register(dtype, name, body.scopes[-1], origin)
-            operands.insert(plan.outputs[0][0], name)
-        elif plan.outputs:
-            several = len(plan.outputs) > 1
-            wanted = tuple(template for _, template, _ in plan.outputs) if several else plan.outputs[0][1]
-            result = _results(builder, wanted if out is None else out, origin)
-            for (place, _, convert), each in zip(plan.outputs, result if several else [result], strict=True):
-                operands.insert(place, convert(each, builder))
-
-        if guard is not None or options:
-            keywords = builder.options(plan.variant.options, options) if options else []
-            gaps = builder.punctuation(len(operands), len(keywords), guard is not None)
-            operands += keywords
-        if plan.since > builder.version:
-            builder.version = plan.since
-        body.statements.append(Instruction(gaps, origin, self._opcode, tuple(operands), guard))
-        return result
 
     def _modifiers(self) -> dict[str, str]:
         return _spellings(self._dialect, self._opcode.partition(".")[0])
@@ -174,21 +126,3 @@ def _spellings(dialect: str, mnemonic: str) -> dict[str, str]:
 
 def _unknown(code: str, message: str) -> UnknownName:
     return UnknownName(Diagnostic("error", code, message, here().resolve()))
-
-
-def _results(builder: Builder, template: Any, origin: Origin) -> Any:
-    """`template` with a new register in the place of each data type."""
-    parts = list(leaves(template))
-    names = assigned_names(sys._getframe(3)) if any(isinstance(part, DType) for part in parts) else ()
-    if len(names) != len(parts):
-        names = (*names[:1], "")[:1] * len(parts)
-
-    def make(part: Any, unused_names: Iterator[str]) -> Any:
-        if isinstance(part, list | tuple):
-            return type(part)(make(inner, unused_names) for inner in part)
-        name = next(unused_names)
-        if isinstance(part, DType):
-            return Register(part, builder.allocate(part, name), builder.body.scopes[-1], origin)
-        return part if part is sink else assignable(part)
-
-    return make(template, iter(names))

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
+from operator import call
 from typing import Any
 
 from asmgen.build.builder import Builder, Converter
 from asmgen.build.context import mistake
-from asmgen.build.values import Argument, Register
+from asmgen.build.sites import Site
+from asmgen.build.values import Argument, Register, Var, assignable, sink
 from asmgen.core.dtypes import DType
 from asmgen.core.errors import BuildError
 from asmgen.core.targets import Version
+from asmgen.ir import Instruction
 from asmgen.ir.operands import Gaps
 from asmgen.spec import Mismatch, OperandSpec, Variant, bind_best
 from asmgen.spec.binding import wrong_count
@@ -33,14 +37,57 @@ class Plan:
     gaps: Gaps
     since: Version
 
+    def emit(
+        self,
+        builder: Builder,
+        site: Site,
+        arguments: Sequence[Any],
+        out: Any,
+        pred: Any,
+        options: dict[str, Any],
+    ) -> Any:
+        """Append the instruction, and return its results. This is the hot path of every build."""
+        for index in self.updated:
+            for leaf in leaves(arguments[index]):
+                assignable(leaf)
+        operands = list(map(call, self.inputs, arguments, repeat(builder)))
+        gaps, guard = self.gaps, None if pred is None else builder.guard(pred)
+
+        result = None
+        if len(self.outputs) == 1:
+            place, result, convert = self.outputs[0]
+            if type(result) is DType:
+                name = builder.allocate(result, site.name)
+                result = Register(result, name, builder.body.scopes[-1], site)
+                operands.insert(place, name)
+            else:
+                result = out if type(out) is Var else _results(builder, result if out is None else out, site)
+                operands.insert(place, convert(result, builder))
+        elif self.outputs:
+            result = _results(builder, out or tuple(template for _, template, _ in self.outputs), site)
+            for (place, _, convert), each in zip(self.outputs, result, strict=True):
+                operands.insert(place, convert(each, builder))
+
+        if guard is not None or options:
+            keywords = builder.options(self.variant.options, options) if options else []
+            gaps = builder.punctuation(len(operands), len(keywords), guard is not None)
+            operands += keywords
+        if self.since > builder.version:
+            builder.version = self.since
+        builder.body.statements.append(Instruction(gaps, site, self.variant.opcode, tuple(operands), guard))
+        return result
+
 
 def key_of(argument: Any) -> object:
     """All that a plan may assume of `argument`. A number's value is left out, for its converter to check."""
+    kind = type(argument)
+    if kind is int or kind is float:
+        return kind
     if isinstance(argument, Argument):
         return argument.key
     if isinstance(argument, list | tuple):
-        return (type(argument), *map(key_of, argument))
-    return (DType, argument) if isinstance(argument, DType) else type(argument)
+        return (kind, *map(key_of, argument))
+    return (DType, argument) if kind is DType else kind
 
 
 def make_plan(builder: Builder, variants: Sequence[Variant], arguments: Sequence[Any], out: Any) -> Plan:
@@ -125,3 +172,19 @@ def _wrong_count(variants: Sequence[Variant], given: int) -> BuildError:
     if any(len(variant.operands) == given for variant in variants):
         notes.append("the result is returned, or written to out=; it is not an argument")
     return mistake(mismatch.code, mismatch.message, *notes)
+
+
+def _results(builder: Builder, template: Any, site: Site) -> Any:
+    """`template` with a new register in the place of each data type."""
+    count = sum(1 for _ in leaves(template))
+    names = iter(site.names if len(site.names) == count else [site.name] * count)
+
+    def make(part: Any) -> Any:
+        if isinstance(part, list | tuple):
+            return [*map(make, part)] if isinstance(part, list) else (*map(make, part),)
+        name = next(names)
+        if isinstance(part, DType):
+            return Register(part, builder.allocate(part, name), builder.body.scopes[-1], site)
+        return part if part is sink else assignable(part)
+
+    return make(template)

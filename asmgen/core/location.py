@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import itertools
 import os
 import sys
 from types import CodeType, FrameType
@@ -11,6 +9,8 @@ from typing import NamedTuple
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _KERNEL_LIBRARY = _PACKAGE + "kernels" + os.sep
+_MOST_REMEMBERED = 512
+_positions: dict[int, tuple[CodeType, list[tuple[int | None, ...]]]] = {}
 
 
 class Location(NamedTuple):
@@ -33,10 +33,10 @@ class CallSite:
 
     __slots__ = ("_frames",)
 
-    def __init__(self, outermost: FrameType | None = None) -> None:
-        """Record the calls now in progress, leaving out `outermost` and what called it."""
+    def __init__(self, outermost: FrameType | None = None, innermost: FrameType | None = None) -> None:
+        """Record the calls now in progress from `innermost` out, leaving out `outermost` and its callers."""
         frames = []
-        frame: FrameType | None = sys._getframe(1)
+        frame: FrameType | None = innermost or sys._getframe(1)
         while frame is not None and frame is not outermost:
             frames.append((frame.f_code, frame.f_lasti))
             frame = frame.f_back
@@ -65,7 +65,12 @@ def caller() -> Location:
     return CallSite().resolve()
 
 
-@functools.lru_cache(maxsize=4096)
 def _position(code: CodeType, offset: int) -> tuple[int, int]:
-    line, _, column, _ = next(itertools.islice(code.co_positions(), max(offset, 0) // 2, None))
+    # Hashing a code object reads all of it, so its identity is the key. The entry keeps it alive.
+    entry = _positions.get(id(code))
+    if entry is None:
+        if len(_positions) >= _MOST_REMEMBERED:
+            _positions.clear()
+        entry = _positions[id(code)] = (code, list(code.co_positions()))
+    line, _, column, _ = entry[1][max(offset, 0) // 2]
     return line or code.co_firstlineno, (column or 0) + 1
