@@ -51,7 +51,7 @@ def fits(kind: Kind, shape: Shape) -> bool:
         case ("raw", name):
             return shape.sort == "register" and _is_declared_untyped(shape.detail, as_dtype(name))
         case ("float_literal",):
-            return shape.sort in ("float", "literal")
+            return shape.sort == "literal" and shape.detail is f32
         case ("handle", name):
             return shape.sort == "variable" and shape.detail == name
         case ("couple" | "quadruple", *parts):
