@@ -9,11 +9,15 @@ import typer
 from typer.core import TyperGroup
 
 import asmgen
+from asmgen.cli.build import build
 from asmgen.cli.check import check
+from asmgen.cli.doctor import doctor
 from asmgen.cli.fmt import fmt
+from asmgen.cli.isa import isa
 from asmgen.cli.lift import lift
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say, show
+from asmgen.cli.run import run
 from asmgen.cli.status import Status
 from asmgen.core.errors import AsmgenError, KernelWarning
 
@@ -37,12 +41,19 @@ class _Commands(TyperGroup):
         outcome.exit()
 
 
-def _show_warning(message: Warning | str, category: type[Warning], file: str, line: int, *_: object) -> None:
+def _show_warning(
+    message: Warning | str,
+    category: type[Warning],
+    filename: str,
+    lineno: int,
+    file: object = None,
+    line: object = None,
+) -> None:
     if isinstance(message, KernelWarning):
         for diagnostic in message.diagnostics:
             show(diagnostic, sys.stderr)
     else:
-        remark(f"{file}:{line}: {category.__name__}: {message}")
+        remark(f"{filename}:{lineno}: {category.__name__}: {message}")
 
 
 def _drop_output() -> None:
@@ -84,3 +95,8 @@ def _asmgen(
 app.command()(check)
 app.command()(fmt)
 app.command()(lift)
+app.command()(build)
+# A negative number looks like an option.
+app.command(context_settings={"ignore_unknown_options": True})(run)
+app.command()(isa)
+app.command()(doctor)

@@ -19,7 +19,7 @@ def check(
     python: Python = False,
     json: Json = False,
 ) -> None:
-    """Report all that is wrong in assembly, or in a Python file's kernels."""
+    """Report all that is wrong in assembly or Python kernels."""
     request = Request(chosen_target(target), constants=assignments("--set", "NAME=VALUE", constants))
     inputs = sources(files, python)
     outcome = Outcome(quiet=json, stream=sys.stdout)

@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+import shlex
 from typing import Annotated
 
 import typer
@@ -25,10 +26,22 @@ Constants = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Set a compile-time parameter. May be repeated."),
 ]
 Python = Annotated[bool, typer.Option("--python", help="Run the input as Python, whatever its name.")]
+AssemblerOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", "-X", metavar="TEXT", help="Pass options to the assembler, as in -X -O2."),
+]
 
 
 def chosen_target(name: str | None) -> Target | None:
     return None if name is None else as_target(name)
+
+
+def assembler_words(options: list[str] | None) -> list[str]:
+    """The words of each `-X`, split as a shell would split them."""
+    try:
+        return [word for text in options or () for word in shlex.split(text)]
+    except ValueError as error:
+        raise UsageError(f"-X can't be split into words: {str(error).lower()}") from None
 
 
 def assignments(option: str, form: str, given: list[str] | None) -> dict[str, str]:

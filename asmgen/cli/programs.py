@@ -33,11 +33,15 @@ _SCRIPT = "__asmgen__"
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """What to take from each input: the `kernels` named, or else all, with these compile-time `constants`."""
+    """What to take from each input: the `kernels` named, or else all, with these compile-time `constants`.
+
+    With `just_one`, an input that leaves a choice of kernels is refused.
+    """
 
     target: Target | None = None
     kernels: Sequence[str] = ()
     constants: Mapping[str, str] = field(default_factory=dict)
+    just_one: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +72,8 @@ def programs(source: Source, request: Request) -> list[Program]:
                 return [_whole(source, module, request)]
             raise UsageError("this defines no decorated kernel, and leaves no Module in `module`")
         chosen = _choose(kernels, request.kernels)
+        if request.just_one:
+            _require_one(list(chosen))
         _refuse_unknown(request.constants, [name for each in chosen.values() for name in _constants(each)])
         return [_built(name, kernel, request) for name, kernel in chosen.items()]
 
@@ -77,6 +83,8 @@ def _whole(source: Source, module: Module, request: Request) -> Program:
     for name in request.kernels:
         if name not in module.signatures:
             raise _no_kernel(name, list(module.signatures))
+    if request.just_one:
+        _require_one(request.kernels or list(module.signatures))
     return Program(source.stem, module)
 
 
@@ -98,6 +106,13 @@ def _choose(kernels: Mapping[str, Kernel], names: Sequence[str]) -> dict[str, Ke
 def _no_kernel(name: str, known: Sequence[str]) -> UsageError:
     hint = did_you_mean(name, known) or (f"; choose {one_of(known)}" if known else "")
     return UsageError(f"there is no kernel {name}{hint}")
+
+
+def _require_one(kernels: Sequence[str]) -> None:
+    if not kernels:
+        raise UsageError("there is no kernel here")
+    if len(kernels) > 1:
+        raise UsageError(f"choose a kernel with --kernel: {one_of(kernels)}")
 
 
 def _refuse_unknown(constants: Mapping[str, str], known: Sequence[str]) -> None:

@@ -1,0 +1,155 @@
+"""`asmgen build`."""
+
+import dataclasses
+import enum
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from asmgen.cli.destination import Destination
+from asmgen.cli.options import (
+    AssemblerOptions,
+    Constants,
+    Files,
+    Json,
+    Python,
+    TargetName,
+    assembler_words,
+    assignments,
+    chosen_target,
+)
+from asmgen.cli.outcome import Outcome
+from asmgen.cli.output import remark, say_json
+from asmgen.cli.programs import Program, Request, programs
+from asmgen.cli.sources import STANDARD, Source, sources
+from asmgen.cli.vendors import HABITS
+from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.errors import ToolError, UsageError
+from asmgen.core.spelling import counted, one_of
+from asmgen.core.targets import Target
+from asmgen.ir import Binary, Resources
+
+
+class Emit(enum.StrEnum):
+    ASSEMBLY = "assembly"
+    BINARY = "binary"
+
+
+_BY_SUFFIX = {habits.assembly: Emit.ASSEMBLY for habits in HABITS.values()} | {
+    habits.binary: Emit.BINARY for habits in HABITS.values()
+}
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class _Job:
+    """What is done with each program."""
+
+    emit: Emit
+    destination: Destination
+    target: Target | None
+    options: Sequence[str]
+
+
+def build(
+    files: Files = None,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="PATH", help="A file, a folder, or - to print.")
+    ] = None,
+    emit: Annotated[Emit | None, typer.Option(help="What to make, when -o has no suffix that says.")] = None,
+    target: TargetName = None,
+    kernels: Annotated[
+        list[str] | None,
+        typer.Option("--kernel", "-k", metavar="NAME", help="Build only this kernel. May be repeated."),
+    ] = None,
+    constants: Constants = None,
+    options: AssemblerOptions = None,
+    python: Python = False,
+    json: Json = False,
+) -> None:
+    """Make assembly or machine code, and report its resources.
+
+    Python gives assembly, which is printed, and assembly gives machine code, in the current folder.
+    -o and --emit choose otherwise. Decorated kernels are built for sm_90a unless --target is given.
+    """
+    request = Request(chosen_target(target), kernels or (), assignments("--set", "NAME=VALUE", constants))
+    inputs = sources(files, python)
+    emit = _what_to_emit(emit, output, inputs)
+    if output is None:
+        output = STANDARD if emit is Emit.ASSEMBLY else os.curdir
+    destination = Destination(output, [source.path for source in inputs])
+    destination.expect(len(inputs))
+    if json and output == STANDARD:
+        raise UsageError("--json takes standard output, so -o must name a file or a folder for the code")
+    if emit is Emit.BINARY and output == STANDARD and sys.stdout.isatty():
+        raise UsageError("machine code is not for a terminal; name a file with -o")
+
+    job = _Job(emit, destination, request.target, assembler_words(options))
+    outcome = Outcome(quiet=json)
+    results = []
+    for source in inputs:
+        with outcome.attempt(source.name):
+            found = programs(source, request)
+            destination.expect(len(found), ", or choose one with --kernel")
+            for program in found:
+                with outcome.attempt(source.name):
+                    results.append(_make(program, source, job, outcome))
+                    if not json:
+                        _report(results[-1])
+    if json:
+        say_json({"results": results, "diagnostics": outcome.found})
+    outcome.exit()
+
+
+def _what_to_emit(emit: Emit | None, output: str | None, inputs: Sequence[Source]) -> Emit:
+    by_suffix = _BY_SUFFIX.get(os.path.splitext(output or "")[1])
+    if emit and by_suffix and emit is not by_suffix:
+        raise UsageError(f"--emit asks for {emit}, but {output} is named as {by_suffix}")
+    return emit or by_suffix or (Emit.ASSEMBLY if all(each.is_python for each in inputs) else Emit.BINARY)
+
+
+def _make(program: Program, source: Source, job: _Job, outcome: Outcome) -> dict[str, Any]:
+    """Assemble `program`, write what was asked for, and say what that is."""
+    module = program.module
+    habits = HABITS[module.dialect.name]
+    suffix = os.path.splitext(job.destination.path)[1]
+    if suffix in _BY_SUFFIX and suffix not in habits:
+        suffixes = one_of([habits.assembly, habits.binary])
+        raise UsageError(f"{module.dialect.name} code goes in a {suffixes} file, not in a {suffix} one")
+    binary: Binary | None = None
+    try:
+        binary = module.assemble(job.target, [*program.options, *job.options])
+        outcome.report(binary.diagnostics, source.name)
+    except ToolError as error:
+        if job.emit is Emit.BINARY:
+            raise
+        outcome.report([Diagnostic("warning", "tool", f"not assembled: {error}")], source.name)
+    if binary is not None and job.emit is Emit.BINARY:
+        path = job.destination.put(program.name + habits.binary, binary.image)
+    else:
+        path = job.destination.put(program.name + habits.assembly, bytes(module))
+    resources = binary.resources if binary else {}
+    return {
+        "file": source.name,
+        "output": path,
+        "target": str(binary.target if binary else module.target),
+        "kernels": {name: dataclasses.asdict(used) for name, used in resources.items()},
+    }
+
+
+def _report(result: dict[str, Any]) -> None:
+    for name, used in result["kernels"].items():
+        remark(f"{name} on {result['target']}: {_in_words(Resources(**used))}")
+    if result["output"] != STANDARD:
+        remark(f"wrote {result['output']}")
+
+
+def _in_words(used: Resources) -> str:
+    words = [counted(used.registers, "register"), f"{used.shared} bytes of static shared memory"]
+    if used.stack:
+        words.append(f"{used.stack} bytes of stack")
+    if used.spill_stores or used.spill_loads:
+        words.append(f"spills of {used.spill_stores} bytes stored and {used.spill_loads} loaded")
+    return ", ".join(words)

@@ -1,0 +1,128 @@
+"""`asmgen doctor`."""
+
+import dataclasses
+import os
+import platform
+import shutil
+from collections.abc import Iterator
+from typing import Literal
+
+import typer
+
+import asmgen
+from asmgen.cli.options import Json
+from asmgen.cli.output import columns, say, say_json
+from asmgen.cli.status import Status
+from asmgen.cli.vendors import dialects
+from asmgen.core.errors import AsmgenError, ToolError
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class _Finding:
+    """The state of one thing. What is `missing` limits asmgen, and what is `broken` is set up wrongly."""
+
+    name: str
+    state: Literal["found", "missing", "broken"]
+    detail: str
+    needed_for: str = ""
+    cure: str = ""
+
+
+def doctor(json: Json = False) -> None:
+    """Show what is installed, what is missing and how to get it.
+
+    The exit status is 1 only when something is set up wrongly.
+    """
+    where = f"{asmgen.__version__} in {os.path.dirname(asmgen.__file__)}"
+    findings = [
+        _Finding("asmgen", "found", where),
+        _Finding(
+            "python", "found", f"{platform.python_version()} on {platform.system()} {platform.machine()}"
+        ),
+        *map(_instruction_set, dialects()),
+        _cache(),
+        _ptxas(),
+        _llvm(),
+        *_devices(),
+        _package("torch", "launches on PyTorch tensors", "pip install torch"),
+    ]
+    if json:
+        say_json([dataclasses.asdict(finding) for finding in findings])
+    else:
+        say("\n".join(columns(row for finding in findings for row in _rows(finding))))
+    raise typer.Exit(Status.ERRORS if any(each.state == "broken" for each in findings) else Status.FINE)
+
+
+def _rows(finding: _Finding) -> Iterator[tuple[str, str, str]]:
+    yield finding.state, finding.name, finding.detail
+    if finding.state != "found":
+        yield "", "", f"needed for {finding.needed_for}"
+    if finding.cure:
+        yield "", "", f"to get it: {finding.cure}"
+
+
+def _instruction_set(dialect: str) -> _Finding:
+    from asmgen.spec import instruction_set
+
+    name, use = f"{dialect} instructions", f"building and checking {dialect}"
+    try:
+        count = sum(1 for _ in instruction_set(dialect))
+    except (AsmgenError, OSError) as error:
+        return _Finding(name, "broken", str(error).partition("\n")[0], use, "reinstall asmgen")
+    return _Finding(name, "found", f"{count} forms", use)
+
+
+def _cache() -> _Finding:
+    import tempfile
+
+    from asmgen.core.cache import cache_folder
+
+    folder, use = cache_folder(), "quick starts, and not assembling the same code twice"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cure = "name a folder that can be written in ASMGEN_CACHE_DIR"
+        return _Finding("cache", "missing", f"can't write in {folder}: {error.strerror}", use, cure)
+    return _Finding("cache", "found", str(folder), use)
+
+
+def _ptxas() -> _Finding:
+    from asmgen.ptx.ptxas import find_ptxas
+
+    use = "cubins, and reports of registers and spills"
+    try:
+        ptxas = find_ptxas()
+    except AsmgenError as error:
+        return _Finding("ptxas", "missing" if isinstance(error, ToolError) else "broken", str(error), use)
+    return _Finding("ptxas", "found", f"{ptxas.version} at {ptxas.path}", use)
+
+
+def _llvm() -> _Finding:
+    use = "machine code for AMD's GPUs"
+    if path := shutil.which("llvm-mc-22"):
+        return _Finding("llvm", "found", path, use)
+    cure = "apt-get install llvm-22 lld-22, or llvm-tools=22 and lld=22 from conda-forge"
+    return _Finding("llvm", "missing", "llvm-mc-22 is not on PATH", use, cure)
+
+
+def _devices() -> Iterator[_Finding]:
+    from asmgen.runtime import survey_devices
+
+    use = "launching kernels; all else works without a GPU"
+    for survey in survey_devices():
+        if survey.problem is not None:
+            yield _Finding(survey.kind, "missing", survey.problem, use)
+        for device in survey.devices:
+            detail = f"{device.description}, {device.target}, {device.multiprocessors} multiprocessors"
+            yield _Finding(device.name, "found", detail, use)
+
+
+def _package(name: str, use: str, cure: str) -> _Finding:
+    """A package's version, read without the seconds that importing it would take."""
+    from importlib import metadata
+
+    try:
+        return _Finding(name, "found", metadata.version(name), use)
+    except metadata.PackageNotFoundError:
+        return _Finding(name, "missing", "not installed", use, cure)
