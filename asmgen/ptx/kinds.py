@@ -56,7 +56,10 @@ def fits(kind: Kind, shape: Shape) -> bool:
             return shape.sort == "variable" and shape.detail == name
         case ("couple" | "quadruple", *parts):
             return shape.sort == "vector" and _parts_fit(parts, shape)
-        case ("bracketed" | "indexed" | "sampled", *parts):
+        case ("bracketed", base):
+            bases = tuple(item.items[0] if item.sort == "offset" else item for item in shape.items)
+            return shape.sort == "address" and _parts_fit([base], shape._replace(items=bases))
+        case ("indexed" | "sampled", *parts):
             return shape.sort == "address" and _parts_fit(spread(parts), shape)
         case ("pair", *parts):
             return shape.sort == "pair" and _parts_fit(parts, shape)
