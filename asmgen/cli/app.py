@@ -10,7 +10,9 @@ from typer.core import TyperGroup
 
 import asmgen
 from asmgen.cli.build import build
+from asmgen.cli.catalogue import bench, list_kernels, verify
 from asmgen.cli.check import check
+from asmgen.cli.demo import demo
 from asmgen.cli.doctor import doctor
 from asmgen.cli.fmt import fmt
 from asmgen.cli.isa import isa
@@ -92,6 +94,7 @@ def _asmgen(
     """
 
 
+app.command()(demo)
 app.command()(check)
 app.command()(fmt)
 app.command()(lift)
@@ -99,4 +102,7 @@ app.command()(build)
 # A negative number looks like an option.
 app.command(context_settings={"ignore_unknown_options": True})(run)
 app.command()(isa)
+app.command("list")(list_kernels)
+app.command()(verify)
+app.command()(bench)
 app.command()(doctor)

@@ -1,0 +1,16 @@
+"""Verifies the kernels of the catalogue against NumPy, and times them beside the vendor's library."""
+
+from asmgen.bench.measurement import FORMAT_VERSION, Measurement, measure, report
+from asmgen.bench.problems import Problem, Verdict, find_kernels
+from asmgen.bench.timing import time_in_turn
+
+__all__ = [
+    "FORMAT_VERSION",
+    "Measurement",
+    "Problem",
+    "Verdict",
+    "find_kernels",
+    "measure",
+    "report",
+    "time_in_turn",
+]

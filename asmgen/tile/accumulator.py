@@ -1,0 +1,70 @@
+"""A block of a product, held in a warpgroup's registers and added to by wgmma."""
+
+from __future__ import annotations
+
+from asmgen import ptx
+from asmgen.build.context import mistake
+from asmgen.core.dtypes import DType
+from asmgen.ptx import Value, f32, ops, s32
+from asmgen.tile.descriptors import MatrixDescriptors
+from asmgen.tile.fragments import Fragment
+from asmgen.tile.shared import SharedTile
+
+SLAB_ROWS = 64
+"""One wgmma makes this many rows."""
+
+_K_BYTES = 32
+
+
+class Accumulator:
+    """`rows` × `columns` sums, which start at zero unless `cleared` is false.
+
+    `layout` says which element each of `registers` is.
+    """
+
+    def __init__(self, dtype: DType, rows: int, columns: int, *, cleared: bool = True) -> None:
+        if dtype not in (f32, s32) or rows < 1 or rows % SLAB_ROWS or columns not in range(8, 257, 8):
+            raise mistake(
+                "tile",
+                f"an accumulator can't be {rows} × {columns} of {dtype}",
+                "it holds f32 or s32, in a multiple of 64 rows, and a multiple of 8 columns up to 256",
+            )
+        self.dtype = dtype
+        self.shape = (rows, columns)
+        self.layout = Fragment.wgmma_accumulator(rows, columns)
+        self.registers = [
+            ptx.var(dtype, 0 if cleared else None, name="acc") for _ in range(self.layout.registers)
+        ]
+
+    def mma(self, a: SharedTile, b: SharedTile, *, accumulate: Value | bool = True) -> None:
+        """Start adding `a @ b`, as one group. Where `accumulate` is false, the product replaces the sums."""
+        (rows, depth), columns = a.shape, b.shape[1]
+        if b.shape[0] != depth or (rows, columns) != self.shape:
+            raise mistake("tile", f"a {a.shape} tile times a {b.shape} tile does not give {self.shape}")
+        left, right = MatrixDescriptors(a, k_axis=1), MatrixDescriptors(b, k_axis=0)
+        step = _K_BYTES // a.tile.dtype.size
+        if depth % step:
+            raise mistake(
+                "tile", f"{a.tile.dtype} is multiplied {step} deep at a time, and the tiles are {depth} deep"
+            )
+        multiply = ops.wgmma.mma_async.sync.aligned[f"m64n{columns}k{step}"][self.dtype][a.tile.dtype][
+            b.tile.dtype
+        ]
+        signs = [1, 1] if self.dtype.is_float else []
+        transposes = [left.is_transposed, right.is_transposed] if a.tile.dtype.bits == 16 else []
+
+        ops.wgmma.fence.sync.aligned()
+        for k in range(0, depth, step):
+            for row in range(0, rows, SLAB_ROWS):
+                slices = left.at(row, k), right.at(k, 0)
+                multiply(self.slab(row // SLAB_ROWS), *slices, True if k else accumulate, *signs, *transposes)
+        ops.wgmma.commit_group.sync.aligned()
+
+    def wait(self, pending: int = 0) -> None:
+        """Wait until at most `pending` of the warpgroup's `mma` calls are unfinished."""
+        ops.wgmma.wait_group.sync.aligned(pending)
+
+    def slab(self, index: int) -> list[ptx.Var]:
+        """The registers of one run of 64 rows."""
+        count = self.shape[1] // 2
+        return self.registers[index * count : (index + 1) * count]

@@ -1,0 +1,46 @@
+"""Barriers in shared memory that count arrivals and bytes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from asmgen import ptx
+from asmgen.ptx import Ptr, Value, b64, ops, tid
+
+
+@dataclass(frozen=True, slots=True)
+class Barrier:
+    """An mbarrier, or the first of a row of them. Its phases are numbered from 0."""
+
+    address: Ptr[Any]
+
+    @classmethod
+    def allocate(cls, arrivals: int, count: int = 1, name: str = "barrier") -> Barrier:
+        """`count` barriers whose phases each take `arrivals`. `Cluster.publish_barriers` must follow."""
+        first = ptx.shared(b64, count, align=8, name=name)
+        with ptx.when((tid.x | tid.y | tid.z) == 0):
+            for index in range(count):
+                ops.mbarrier.init.shared.b64(first + index, arrivals)
+        return cls(first)
+
+    def __getitem__(self, index: Value | int) -> Barrier:
+        return Barrier(self.address + index)
+
+    def arrive(self, *, expect_bytes: Value | int | None = None, pred: Value | bool = True) -> None:
+        """Arrive, and make the phase also wait for `expect_bytes` from asynchronous copies."""
+        if expect_bytes is None:
+            ops.mbarrier.arrive.shared.b64(self.address, out=ptx.sink, pred=pred)
+        else:
+            ops.mbarrier.arrive.expect_tx.shared.b64(self.address, expect_bytes, out=ptx.sink, pred=pred)
+
+    def arrive_in(self, rank: Value | int, *, pred: Value | bool = True) -> None:
+        """Arrive at this barrier's twin in the block of the cluster with that `rank`."""
+        twin = ops.mapa.shared__cluster.u32(self.address.address, rank)
+        ops.mbarrier.arrive.shared__cluster.b64(twin, out=ptx.sink, pred=pred)
+
+    def wait(self, parity: Value | int) -> None:
+        """Wait until a phase whose number has this `parity` is complete."""
+        retry = ptx.label("wait").place()
+        ready = ops.mbarrier.try_wait.parity.shared.b64(self.address, parity)
+        ops.bra(retry, pred=~ready)

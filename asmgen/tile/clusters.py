@@ -1,0 +1,61 @@
+"""A rectangle of blocks that work on neighbouring tiles, and share the loads that they have in common."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from asmgen import ptx
+from asmgen.ptx import Value, ops, special, u16
+
+
+class Multicast(NamedTuple):
+    """The `blocks` blocks, named by the bits of `mask`, that want one tile. This one copies `share`."""
+
+    blocks: int
+    share: Value
+    mask: Value
+
+
+class Cluster:
+    """Makes the kernel run in clusters of `rows` × `columns` blocks, along the grid's x.
+
+    `row` and `column` are this block's place. A cluster of one block is no cluster at all.
+    """
+
+    def __init__(self, rows: int = 1, columns: int = 1) -> None:
+        self.rows, self.columns, self.size = rows, columns, rows * columns
+        self.row: Value | int = 0
+        self.column: Value | int = 0
+        if self.size > 1:
+            ptx.launch_bounds(cluster=self.size)
+            rank = ops.mov.u32(special.cluster_ctarank)
+            self.row = rank % rows
+            self.column = rank // rows
+
+    def same_row(self) -> Multicast | None:
+        """The blocks in this one's row, if there are others."""
+        if self.columns == 1:
+            return None
+        first_row = sum(1 << (column * self.rows) for column in range(self.columns))
+        return self._multicast(self.columns, self.column, first_row << self.row)
+
+    def same_column(self) -> Multicast | None:
+        """The blocks in this one's column, if there are others."""
+        if self.rows == 1:
+            return None
+        return self._multicast(self.rows, self.row, (1 << self.rows) - 1 << self.column * self.rows)
+
+    def publish_barriers(self) -> None:
+        """Wait until every thread of the cluster, and its copy engines, can use the barriers made so far."""
+        if self.size == 1:
+            ops.fence.proxy.async_.shared__cta()
+            ops.bar.sync(0)
+        else:
+            # The fence releases all that matters, so the barrier can skip its own, costlier, release.
+            ops.fence.mbarrier_init.release.cluster()
+            ops.barrier.cluster.arrive.relaxed.aligned()
+            ops.barrier.cluster.wait.aligned()
+
+    @staticmethod
+    def _multicast(blocks: int, index: Value | int, mask: Value | int) -> Multicast:
+        return Multicast(blocks, ops.mov.u32(index), ops.mov.u32(mask).to(u16))

@@ -1,0 +1,118 @@
+"""How a block of a matrix lies in shared memory."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Self
+
+from asmgen.core.dtypes import DType
+from asmgen.core.errors import UsageError
+from asmgen.core.tensor_map import MAP_BYTES, Swizzle, TensorMap, box_obstacle
+from asmgen.ir import Parameter
+from asmgen.runtime import view_of
+
+SWIZZLE_ROWS = 8
+"""The swizzle permutes 16-byte pieces of a line, in a pattern that repeats after this many lines."""
+
+_COPY_ALIGNMENT = 128
+_LONGEST_BOX = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Tile:
+    """A `shape` of (rows, columns) elements in shared memory.
+
+    It is stored as *lines*: its rows, or its columns if it is `column_major`. Lines longer than the
+    `swizzle`, in bytes, are cut into *panels* of that width, which lie one after another. The copy
+    engine moves it as *boxes*, `cuts` to a panel. `batched` gives its array a leading axis.
+    """
+
+    dtype: DType
+    shape: tuple[int, int]
+    swizzle: Swizzle = 128
+    _: KW_ONLY
+    column_major: bool = False
+    cuts: int = 1
+    batched: bool = False
+
+    def __post_init__(self) -> None:
+        if obstacle := self._obstacle():
+            raise UsageError(f"a {self.shape} tile of {self.dtype} can't be laid out: {obstacle}")
+
+    @property
+    def lines(self) -> int:
+        return self.shape[self.column_major]
+
+    @property
+    def panel_width(self) -> int:
+        """How many elements of a line are in one panel."""
+        return self.swizzle // self.dtype.size or self.stored(*self.shape)[1]
+
+    @property
+    def panel_bytes(self) -> int:
+        return self.lines * self.panel_width * self.dtype.size
+
+    @property
+    def nbytes(self) -> int:
+        return self.shape[0] * self.shape[1] * self.dtype.size
+
+    @property
+    def alignment(self) -> int:
+        """What the tile's address must be a multiple of, as the swizzle goes by address bits."""
+        return max(SWIZZLE_ROWS * self.swizzle, _COPY_ALIGNMENT)
+
+    @property
+    def box(self) -> tuple[int, ...]:
+        """The box of the tile's tensor map, outermost axis first."""
+        return (1,) * self.batched + (self.lines // self.cuts, self.panel_width)
+
+    @property
+    def boxes(self) -> list[tuple[int, int]]:
+        """The (row, column) at which each box starts, in the order of their addresses."""
+        height, width = self.box[-2:]
+        along = range(0, self.stored(*self.shape)[1], width)
+        return [self.stored(line, place) for place in along for line in range(0, self.lines, height)]
+
+    def stored(self, row: Any, column: Any) -> tuple[Any, Any]:
+        """(row, column) as (line, place in the line), or the other way round."""
+        return (column, row) if self.column_major else (row, column)
+
+    def offset(self, row: Any, column: Any) -> Any:
+        """The byte at which an element lies. Integers, NumPy arrays and run-time values all serve."""
+        line, place = self.stored(row, column)
+        size, width = self.dtype.size, self.panel_width
+        plain = line * (width * size) + place % width * size
+        if self.swizzle:
+            plain = plain ^ (plain >> 3 & self.swizzle - 16)
+        return plain if self.panel_bytes == self.nbytes else plain + place // width * self.panel_bytes
+
+    def shared_by(self, blocks: int) -> Self:
+        """This tile in boxes that `blocks` blocks can divide evenly among them, for a multicast."""
+        return self if len(self.boxes) % blocks == 0 else replace(self, cuts=self.cuts * blocks)
+
+    def tensor_map(self, array: object) -> TensorMap:
+        """The kernel argument through which this tile is copied from or to `array`."""
+        view = view_of(array)
+        return TensorMap(view.T if self.column_major else view, self.dtype, self.box, self.swizzle)
+
+    def parameter(self, name: str) -> Parameter:
+        """A kernel parameter that takes this tile's tensor maps, and no others."""
+        return Parameter(name, "tensor_map", MAP_BYTES, self.dtype, box=self.box, swizzle=self.swizzle)
+
+    def _obstacle(self) -> str | None:
+        if not isinstance(self.dtype, DType):
+            return "its type must be one of asmgen's, such as bf16"
+        if len(self.shape) != 2 or not all(isinstance(side, int) and side > 0 for side in self.shape):
+            return "its shape must be two positive integers"
+        if self.cuts < 1 or self.lines % self.cuts:
+            return f"its {self.lines} lines don't divide into {self.cuts} boxes"
+        if self.box[-2] > _LONGEST_BOX:
+            return f"a box has at most {_LONGEST_BOX} lines; make more boxes with cuts="
+        if obstacle := box_obstacle(self.dtype, self.box, self.swizzle):
+            return obstacle
+        length = self.stored(*self.shape)[1] * self.dtype.size
+        if self.swizzle and length % self.swizzle:
+            return f"its lines of {length} bytes are no multiple of the {self.swizzle}-byte swizzle"
+        if len(self.boxes) > 1 and self.panel_bytes // self.cuts % self.alignment:
+            return f"each of its boxes must be a multiple of {self.alignment} bytes, and {self.box} is not"
+        return None

@@ -1,0 +1,121 @@
+"""The pipeline between the thread that loads tiles and the warps that use them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from asmgen import ptx
+from asmgen.build.context import mistake
+from asmgen.core.spelling import one_of
+from asmgen.ptx import Value, laneid, u32
+from asmgen.tile.barriers import Barrier
+from asmgen.tile.clusters import Cluster
+from asmgen.tile.layout import Tile
+from asmgen.tile.shared import SharedTile
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """One slot of a ring, on its pass number `step`. Its tiles are attributes, and loads count on `full`."""
+
+    step: Value
+    full: Barrier
+    tiles: Mapping[str, SharedTile]
+
+    def __getattr__(self, name: str) -> SharedTile:
+        if name == "tiles" or name not in self.tiles:
+            raise AttributeError(
+                name if name == "tiles" else f"the stage has {one_of(self.tiles)}, not {name}"
+            )
+        return self.tiles[name]
+
+
+class Ring:
+    """`depth` stages of shared memory, each with the named `tiles`, that `consumer_warps` warps read.
+
+    Every thread of the block makes the ring, before the roles part. Then one thread runs `fill`,
+    and the consumers run `take` for as many steps. In a `cluster`, a stage is refilled only when the
+    consumers of every block are done with it, since a multicast writes to them all.
+    """
+
+    def __init__(
+        self, depth: int, consumer_warps: int, cluster: Cluster | None = None, **tiles: Tile
+    ) -> None:
+        if depth < 1 or not tiles:
+            raise mistake("tile", "a ring needs at least one stage and one tile, as in Ring(4, 8, a=tile)")
+        self.depth = depth
+        self._cluster = cluster or Cluster()
+        self._stage_bytes = sum(tile.nbytes for tile in tiles.values())
+        self._full = Barrier.allocate(1, depth, "full")
+        self._empty = Barrier.allocate(consumer_warps * self._cluster.size, depth, "empty")
+        self._tiles = {
+            name: SharedTile.allocate(tile, depth, f"{name}_tiles") for name, tile in tiles.items()
+        }
+        self._slot = ptx.var(u32, 0, name="slot")
+        self._parity = ptx.var(u32, 0, name="parity")
+        self._cluster.publish_barriers()
+
+    def fill(self, steps: Value | int) -> Iterator[Stage]:
+        """Each of the next `steps` stages, once it is free. The loop's body must load all its tiles."""
+        for step in ptx.loop(steps, unroll=False):
+            self._wait_until_free()
+            stage = self._stage(step)
+            stage.full.arrive(expect_bytes=self._stage_bytes)
+            yield stage
+            self._advance()
+
+    def drain(self) -> None:
+        """End the filling thread's work. A block must not exit while others may yet signal its barriers."""
+        if self._cluster.size > 1:
+            for _ in ptx.loop(self.depth, unroll=False):
+                self._wait_until_free()
+                self._advance()
+
+    def take(self, steps: Value | int, wait: Callable[[int], None] | None = None) -> Iterator[Stage]:
+        """Each of the next `steps` stages, once it is loaded. It is given back after the loop's body.
+
+        If the body only starts its reads, `wait(n)` must wait until at most `n` bodies' are unfinished,
+        as `Accumulator.wait` does. A stage is then given back one step late, so that reads never stop.
+        """
+        if wait is not None and self.depth < 2:
+            raise mistake("tile", "overlapping the reads of two steps takes a ring of two stages or more")
+        lane = ptx.ops.mov.u32(laneid)
+        signals = lane < self._cluster.size
+        previous = ptx.var(u32, 0)
+        for step in ptx.loop(steps, unroll=False):
+            stage = self._stage(step)
+            stage.full.wait(self._parity)
+            yield stage
+            if wait is None:
+                ptx.ops.bar.warp.sync(-1)
+                self._release(self._slot, lane, signals)
+            else:
+                wait(1)
+                self._release(previous, lane, signals & (step != 0))
+                previous.set(self._slot)
+            self._advance()
+        if wait is not None:
+            wait(0)
+            self._release(previous, lane, signals & (steps != 0))
+
+    def _stage(self, step: Value) -> Stage:
+        tiles = {name: first[self._slot] for name, first in self._tiles.items()}
+        return Stage(step, self._full[self._slot], tiles)
+
+    def _wait_until_free(self) -> None:
+        # The phase before a new barrier's first counts as complete, so the first lap does not wait.
+        self._empty[self._slot].wait(self._parity ^ 1)
+
+    def _release(self, slot: Value, lane: Value, signals: Value) -> None:
+        """Each warp tells each block, through the lane with that block's rank."""
+        if self._cluster.size == 1:
+            self._empty[slot].arrive(pred=signals)
+        else:
+            self._empty[slot].arrive_in(lane % self._cluster.size, pred=signals)
+
+    def _advance(self) -> None:
+        self._slot += 1
+        wraps = self._slot == self.depth
+        self._slot.set(0, pred=wraps)
+        ptx.ops.xor.b32(self._parity, 1, out=self._parity, pred=wraps)

@@ -1,0 +1,116 @@
+"""A tile in shared memory, and the bulk copies that fill and drain it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from asmgen import ptx
+from asmgen.build.context import mistake
+from asmgen.ptx import Ptr, Value, b8, ops
+from asmgen.tile.barriers import Barrier
+from asmgen.tile.clusters import Multicast
+from asmgen.tile.layout import SWIZZLE_ROWS, Tile
+
+Index = Value | int
+
+
+@dataclass(frozen=True, slots=True)
+class SharedTile:
+    """The `shape` elements of a `tile` that start at the byte pointer `start`: all of it, or a part."""
+
+    tile: Tile
+    start: Ptr[Any]
+    shape: tuple[int, int]
+
+    @classmethod
+    def allocate(cls, tile: Tile, count: int = 1, name: str = "tile") -> SharedTile:
+        """The first of `count` such tiles in the block's shared memory. Indexing gives the others."""
+        memory = ptx.shared(b8, (count - 1) * _stride(tile) + tile.nbytes, align=tile.alignment, name=name)
+        return cls(tile, memory, tile.shape)
+
+    def __getitem__(self, index: Index) -> SharedTile:
+        return replace(self, start=_advanced(self.start, index, _stride(self.tile)))
+
+    def element(self, row: Index, column: Index) -> Ptr[Any]:
+        """A pointer to one element. The swizzle keeps each aligned 16 bytes of a line together."""
+        offset: Index = self.tile.offset(row, column)
+        return (self.start + offset).cast(self.tile.dtype)
+
+    def part(self, index: Index, *, rows: int | None = None, columns: int | None = None) -> SharedTile:
+        """Number `index` of the parts that have so many `rows`, or so many `columns`."""
+        if (rows is None) == (columns is None):
+            raise mistake("tile", "a tile is parted by rows= or by columns=")
+        step = (rows or 0, columns or 0)
+        lines, places = self.tile.stored(*step)
+        if lines % SWIZZLE_ROWS or places % self.tile.panel_width or self.shape[rows is None] % max(step):
+            grain = self.tile.stored(SWIZZLE_ROWS, self.tile.panel_width)[rows is None]
+            message = f"parts of this {self.shape} tile must divide it and be multiples of {grain}"
+            raise mistake("tile", f"{message}, unlike {max(step)}")
+        shape = (rows or self.shape[0], columns or self.shape[1])
+        return SharedTile(self.tile, _advanced(self.start, index, self.tile.offset(*step)), shape)
+
+    def load(
+        self, source: object, corner: tuple[Index, ...], barrier: Barrier, multicast: Multicast | None = None
+    ) -> None:
+        """Start copying the tile at `corner` of the tensor map `source` to here, from one thread.
+
+        `barrier` must expect the tile's bytes. With a `multicast`, each of its blocks makes this
+        call, and copies its share of the tile to all of them.
+        """
+        copy = ops.cp.async_.bulk.tensor[
+            self._rank(corner)
+        ].shared__cluster.global_.mbarrier__complete_tx__bytes
+        boxes = self.tile.boxes
+        if multicast is None:
+            for box in boxes:
+                copy(self._start_of(box), (source, self._coordinates(corner, box)), barrier.address)
+            return
+        share, spare = divmod(len(boxes), multicast.blocks)
+        if spare or (share % self.tile.cuts and len(boxes) > self.tile.cuts):
+            message = f"the tile's {len(boxes)} boxes don't divide evenly among {multicast.blocks} blocks"
+            raise mistake("tile", message, f"lay it out with tile.shared_by({multicast.blocks})")
+        # Each share is the first one moved along, by as much as the second is.
+        *batch, row, column = corner
+        row, column = (
+            _advanced(at, multicast.share, step) for at, step in zip((row, column), boxes[share], strict=True)
+        )
+        mine = replace(self, start=_advanced(self.start, multicast.share, self.tile.offset(*boxes[share])))
+        for box in boxes[:share]:
+            place = self._coordinates((*batch, row, column), box)
+            copy.multicast__cluster(mine._start_of(box), (source, place), barrier.address, multicast.mask)
+
+    def store(self, destination: object, corner: tuple[Index, ...], *, pred: Value | bool = True) -> None:
+        """Start copying the tile to `corner` of the tensor map `destination`, in the open bulk group."""
+        copy = ops.cp.async_.bulk.tensor[self._rank(corner)].global_.shared__cta.bulk_group
+        for box in self.tile.boxes:
+            copy((destination, self._coordinates(corner, box)), self._start_of(box), pred=pred)
+
+    def _rank(self, corner: tuple[Index, ...]) -> str:
+        if self.shape != self.tile.shape:
+            raise mistake("tile", "a bulk copy moves a whole tile, and this is a part of one")
+        if len(corner) != len(self.tile.box):
+            wanted = "(batch, row, column)" if self.tile.batched else "(row, column)"
+            raise mistake("tile", f"the corner of this tile is {wanted}, got {len(corner)} coordinates")
+        return f"{len(corner)}d"
+
+    def _start_of(self, box: tuple[int, int]) -> Ptr[Any]:
+        start: Ptr[Any] = self.start + self.tile.offset(*box)
+        return start
+
+    def _coordinates(self, corner: tuple[Index, ...], box: tuple[int, int]) -> list[Index]:
+        """Where `box` is in the tensor, innermost axis first."""
+        *batch, row, column = corner
+        line, place = self.tile.stored(_advanced(row, box[0], 1), _advanced(column, box[1], 1))
+        return [place, line, *batch]
+
+
+def _stride(tile: Tile) -> int:
+    return -(-tile.nbytes // tile.alignment) * tile.alignment
+
+
+def _advanced(start: Any, count: Index, step: int) -> Any:
+    """`start + count * step`, with no instruction for adding nothing."""
+    if step == 0 or (isinstance(count, int) and count == 0):
+        return start
+    return start + count * step

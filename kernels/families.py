@@ -1,0 +1,54 @@
+"""What the catalogue knows of a kernel, so that any of them can be listed, verified and timed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from asmgen import Module, Target, UsageError
+from asmgen.core.dtypes import DType
+from asmgen.core.spelling import did_you_mean, one_of
+
+Shape = tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """One way to compute a family's result. `module` builds its main kernel for a target and a data type."""
+
+    summary: str
+    targets: tuple[str, ...]
+    module: Callable[[Target | str, DType], Module]
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """An operation, and its variants by name. The first variant is the default.
+
+    A problem's size is a shape, with a number for each of `axes`. `operands` gives the shapes of
+    the arrays that `function` then takes, and `flops` the arithmetic that it must do. `reference`
+    computes the result with NumPy. `checked` are shapes that reach the kernels' edge cases, and
+    `timed` the shapes that are benchmarked by default.
+    """
+
+    name: str
+    function: Callable[..., Any]
+    variants: Mapping[str, Variant]
+    dtypes: tuple[DType, ...]
+    axes: tuple[str, ...]
+    operands: Callable[..., Sequence[Shape]]
+    flops: Callable[..., int]
+    reference: Callable[..., Any]
+    checked: tuple[Shape, ...]
+    timed: tuple[Shape, ...]
+
+    def variant_name(self, wanted: str | None) -> str:
+        """The variant that `wanted` names, by its name or its `family/name` id. None is the default."""
+        if wanted is None:
+            return next(iter(self.variants))
+        name = str(wanted).removeprefix(f"{self.name}/")
+        if name not in self.variants:
+            hint = did_you_mean(name, self.variants) or f"; it has {one_of(self.variants)}"
+            raise UsageError(f"{self.name} has no variant {wanted!r}{hint}")
+        return name
