@@ -7,7 +7,7 @@ import random
 from typing import Any
 
 from asmgen.core.dtypes import as_dtype, f32, f64
-from asmgen.ptx.kinds import fits
+from asmgen.ptx.kinds import fits, spread
 from asmgen.spec import Kind, Shape, alternatives
 
 _TYPES = "pred b8 u8 s8 b16 u16 s16 f16 b32 u32 s32 f32 f16x2 b64 u64 s64 f64 b128"
@@ -68,7 +68,7 @@ def _draw(kind: Kind, rng: random.Random) -> Shape:
         case ("group",):
             return Shape("group")
         case (name, *parts) if name in _COMPOSITES:
-            return Shape(_COMPOSITES[name], None, tuple(draw_operand(part, rng) for part in parts))
+            return Shape(_COMPOSITES[name], None, tuple(draw_operand(part, rng) for part in spread(parts)))
     if not (fitting := _fitting(kind)):
         raise Undrawable
     return rng.choice(fitting)
