@@ -67,17 +67,13 @@ def of_register(dialect: str, register: Register) -> Entry:
     }
 
 
-def python_spelling(opcode: str) -> str:
-    return ".".join(map(python_name, opcode.split(".")))
-
-
 def _targets(dialect: str) -> list[Target]:
     return [target for target in all_targets().values() if target.dialect == dialect and not target.legacy]
 
 
 def _slot(slot: Slot, target: Target | None) -> Entry:
     choices = [
-        {"word": word, "python": python_name(word), "needs": gate_in_words(*choice.gates)}
+        {"word": word, "python": _in_python(word), "needs": gate_in_words(*choice.gates)}
         for word, choice in slot.choices.items()
         if not any(gate.refusal(word, target, None) for gate in choice.gates)
     ]
@@ -105,9 +101,16 @@ def _effect(verb: str, subjects: Sequence[str], detail: str | None) -> str:
     return f"{verb} {', '.join(map(str, subjects))}" + (f" {link} {detail}" if detail else "")
 
 
+def _in_python(word: str) -> str:
+    """How `word` is added to an opcode in Python."""
+    name = python_name(word)
+    return f".{name}" if name.isidentifier() else f'["{word}"]'
+
+
 def _call(variant: Variant) -> str:
     results = [operand.name for operand in variant.operands if not operand.is_read]
     arguments = [operand.name for operand in variant.operands if operand.is_read]
     arguments += [f"{option.name}=..." for option in variant.options]
-    call = f"{python_spelling(variant.opcode)}({', '.join(arguments)})"
+    opcode = "".join(map(_in_python, variant.opcode.split("."))).removeprefix(".")
+    call = f"{opcode}({', '.join(arguments)})"
     return f"{', '.join(results)} = {call}" if results else call
