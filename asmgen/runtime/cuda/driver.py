@@ -59,6 +59,9 @@ class Context:
         # Made on first use, since a context takes hundreds of megabytes on a GPU that may only be listed.
         return call(cu.cuDevicePrimaryCtxRetain, self._device)
 
+    def is_current(self) -> bool:
+        return int(call(cu.cuCtxGetCurrent)) == int(self.handle)
+
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
         """Make the context current, and then leave the thread's own as it was."""

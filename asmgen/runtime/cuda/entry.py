@@ -24,10 +24,12 @@ class _ArgumentSpace(threading.local):
     """Room for a launch's arguments, with the table of pointers into it that the driver takes.
 
     The driver works out where each parameter goes. It reads them with the GIL released, so each
-    thread has a space of its own.
+    thread has a space of its own. `had_context` is whether the kernel's context was current at the
+    thread's last launch.
     """
 
     def __init__(self, sizes: Sequence[int]) -> None:
+        self.had_context = False
         data = ctypes.create_string_buffer(sum(sizes))
         starts = itertools.accumulate(sizes, initial=ctypes.addressof(data))
         self._table = (ctypes.c_void_p * (len(sizes) + 1))(*starts)
@@ -73,8 +75,7 @@ class CudaEntry:
     def prepare(self, geometry: Geometry) -> Start:
         self._opt_in(geometry)
         # Locals, since every lookup shows in the cost of a launch.
-        launch, current_context = cu.cuLaunchKernelEx, cu.cuCtxGetCurrent
-        function, space, context = self._function, self._space, self._context.handle
+        launch, function, space = cu.cuLaunchKernelEx, self._function, self._space
         configs: dict[int, Any] = {}
 
         def start(arguments: bytes, stream: int) -> None:
@@ -85,11 +86,17 @@ class CudaEntry:
                 config = configs[stream] = self._config(geometry, stream)
             data, table = space.parts
             data[:] = arguments
-            if current_context()[1] == context:
+            # The driver refuses to run a function in another context than its own. So a thread that
+            # had the right one last time simply tries, and saves the call that would ask.
+            if space.had_context:
                 (status,) = launch(config, function, table, 0)
-            else:
-                with self._context.entered():
-                    (status,) = launch(config, function, table, 0)
+                if not status:
+                    return
+                if self._context.is_current():
+                    raise self._refusal(status, geometry)
+            space.had_context = self._context.is_current()
+            with self._context.entered():
+                (status,) = launch(config, function, table, 0)
             if status:
                 raise self._refusal(status, geometry)
 

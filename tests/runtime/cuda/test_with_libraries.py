@@ -2,6 +2,7 @@
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -206,6 +207,35 @@ def test_a_new_thread_is_left_with_no_context(torch, saxpy):
     thread.start()
     thread.join()
     assert (contexts, x[0].item()) == ([0], 4)
+
+
+@pytest.mark.parametrize("how", ["default stream", "own stream", "graph"])
+def test_a_launch_survives_a_change_of_context(device, index, saxpy, how):
+    from cuda.bindings import driver
+
+    x = device.from_numpy(np.ones(N, np.float32))
+    _, ours = driver.cuDevicePrimaryCtxRetain(index)
+    _, other = driver.cuCtxCreate(None, 0, index)
+    driver.cuCtxPopCurrent()
+
+    def launch_under_each():
+        for context in (ours, ours, other, other, ours, ours, driver.CUcontext(0), driver.CUcontext(0)):
+            driver.cuCtxSetCurrent(context)
+            saxpy(1.0, x, x, N)
+            assert int(driver.cuCtxGetCurrent()[1]) == int(context)
+        driver.cuCtxSetCurrent(ours)
+
+    def work():
+        if how == "graph":
+            return device.capture(launch_under_each).replay()
+        driver.cuCtxSetCurrent(ours)
+        with device.streams.redirect(int(driver.cuStreamCreate(0)[1]) if how == "own stream" else 0):
+            return launch_under_each()
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(work).result()
+    driver.cuCtxDestroy(other)
+    assert x.to_numpy()[0] == 2**8
 
 
 def test_libraries_borrow_a_device_array(device, torch, cupy, jnp):

@@ -93,8 +93,8 @@ def test_a_launch_works_whichever_context_is_current_and_leaves_it_so():
         return current_context()
 
     with ThreadPoolExecutor(1) as pool:
-        assert list(pool.map(launch_under, [0, 1, 2])) == [0, 1, 2]
-    assert [line.split()[2] for line in journal()] == ["0", "1"] * 6
+        assert list(pool.map(launch_under, [0, 1, 2, 0])) == [0, 1, 2, 0]
+    assert [line.split()[2] for line in journal()] == ["0", "1"] * 8
 
 
 def test_a_tensor_map_is_encoded_from_the_innermost_axis_out():
