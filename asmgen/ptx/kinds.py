@@ -8,6 +8,7 @@ The builder and the checker both describe an operand by a `Shape` of one of thes
     offset, element               `items` has the base of `a+4` or `a[1]`, and any register that indexes it
     variable                      `detail` is the state space, or else texref, samplerref or surfref
     function, label, sink
+    prototype, branch targets, call targets    the label of such a directive
     vector, pair, negation, group `items` are the parts
     selection                     `detail` is the selector of `r.b0`, and `items` has the register
     minus                         `items` has the operand of `-r`
@@ -24,6 +25,9 @@ from asmgen.spec import Kind, Shape, alternatives, includes
 
 REGISTER_FLOATS = (f16, f16x2, f32, f64)
 """The floating-point types that a register can be declared with. The others travel as untyped bits."""
+
+HANDLES = ("texref", "samplerref", "surfref")
+"""The opaque types."""
 
 _SHUFFLES = {2: "h[0-3]{2}", 4: "b[0-7]{4}"}
 
@@ -71,7 +75,7 @@ def fits(kind: Kind, shape: Shape) -> bool:
             return _is_selection(shape, register) and includes(selectors, shape.detail)
         case ("shuffled", register, lanes):
             return _is_selection(shape, register) and bool(re.fullmatch(_SHUFFLES[lanes], shape.detail))
-    return shape.sort == kind.name
+    return shape.sort == kind.name.replace("_", " ")
 
 
 def spread(parts: list[Any]) -> list[Any]:
