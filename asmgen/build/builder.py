@@ -68,7 +68,7 @@ class Body:
             raise _abandoned(self.scopes[-1])
         for label in self.labels:
             if label.first_use is not None and label.placed is None:
-                cure = "call .place() on the label where the branch should land"
+                cure = "call .place() where the branch should land; a when(...) needs `with` before it"
                 raise mistake("label", f"the label {label.name} is never placed", cure, at=label.first_use)
 
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import bisect
 import dis
+import itertools
 from collections.abc import Iterable
 from types import CodeType, FrameType
+
+from asmgen.core.location import is_user_code
 
 _STORES = ("STORE_FAST", "STORE_NAME", "STORE_DEREF", "STORE_GLOBAL")
 _LOADS = ("LOAD_FAST", "LOAD_NAME", "LOAD_DEREF", "LOAD_CLOSURE", "LOAD_GLOBAL")
@@ -33,6 +36,8 @@ class Bytecode:
         if first.opname == "RETURN_VALUE" or (
             first.opname == "LIST_APPEND" and self.code.co_name == "<listcomp>"
         ):
+            return None
+        if not is_user_code(self.code) and _only_returns(first, rest):
             return None
         if first.opname == "UNPACK_SEQUENCE":
             names = [name for step in rest[: first.argval] for name in stores(step)]
@@ -93,6 +98,12 @@ def is_read_first(name: str, steps: Iterable[dis.Instruction]) -> bool:
         if name in loads(step):
             return True
     return False
+
+
+def _only_returns(first: dis.Instruction, rest: list[dis.Instruction]) -> bool:
+    """Whether these steps are `name = ...` and then `return name`."""
+    before = list(itertools.takewhile(lambda step: step.opname != "RETURN_VALUE", [first, *rest[:2]]))
+    return len(before) <= 2 and bool(stores(first)) and stores(first) == loads(before[-1])
 
 
 def _arguments(step: dis.Instruction) -> tuple[str, ...]:

@@ -22,9 +22,9 @@ from asmgen.core.location import Origin
 class Label(Argument):
     """A place to branch to. Instructions can name it before it is placed."""
 
-    def __init__(self, body: Body, name: str) -> None:
+    def __init__(self, body: Body, name: str, *, exact: bool = False) -> None:
         self.key = Label
-        self.name = body.unique(name)
+        self.name = name if exact else body.unique(name)
         self.placed: ir.Label | None = None
         self.first_use: Origin | None = None
         self.allows_otherwise = False

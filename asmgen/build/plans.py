@@ -11,7 +11,7 @@ from typing import Any
 from asmgen.build.builder import Builder, Converter
 from asmgen.build.context import mistake
 from asmgen.build.sites import Site
-from asmgen.build.values import Argument, Register, Var, assignable, sink
+from asmgen.build.values import Argument, Register, Var, writable
 from asmgen.core.dtypes import DType
 from asmgen.core.errors import BuildError
 from asmgen.core.targets import Version
@@ -49,7 +49,7 @@ class Plan:
         """Append the instruction, and return its results. This is the hot path of every build."""
         for index in self.updated:
             for leaf in leaves(arguments[index]):
-                assignable(leaf)
+                writable(leaf)
         operands = list(map(call, self.inputs, arguments, repeat(builder)))
         gaps, guard = self.gaps, None if pred is None else builder.guard(pred)
 
@@ -185,6 +185,6 @@ def _results(builder: Builder, template: Any, site: Site) -> Any:
         name = next(names)
         if isinstance(part, DType):
             return Register(part, builder.allocate(part, name), builder.body.scopes[-1], site)
-        return part if part is sink else assignable(part)
+        return writable(part)
 
     return make(template)

@@ -27,9 +27,13 @@ class Argument:
     __slots__ = ("key",)
 
     key: Hashable
+    is_place = False
+    """Whether an instruction can write to it, though it is no `Var`."""
 
 
 class _Sink(Argument):
+    is_place = True
+
     def __init__(self) -> None:
         self.key = _Sink
 
@@ -171,6 +175,11 @@ class Var(Register):
     __itruediv__, __ifloordiv__, __imod__ = _in_place("/"), _in_place("//"), _in_place("%")
     __ilshift__, __irshift__ = _in_place("<<"), _in_place(">>")
     __iand__, __ior__, __ixor__ = _in_place("&"), _in_place("|"), _in_place("^")
+
+
+def writable(target: Any) -> Any:
+    """`target`, which an instruction is about to write."""
+    return target if isinstance(target, Argument) and target.is_place else assignable(target)
 
 
 def assignable(target: Any) -> Var:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _KERNEL_LIBRARY = _PACKAGE + "kernels" + os.sep
+_STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _MOST_REMEMBERED = 512
 _positions: dict[int, tuple[CodeType, list[tuple[int | None, ...]]]] = {}
 
@@ -53,11 +54,12 @@ Origin = Location | CallSite
 
 
 def is_user_code(code: CodeType) -> bool:
-    """Whether `code` is outside asmgen. The kernel library is, as it uses only the public API."""
+    """Whether `code` is outside asmgen and Python's own library. The kernel library counts as outside."""
     file = code.co_filename
     if file.startswith(_PACKAGE):
         return file.startswith(_KERNEL_LIBRARY)
-    return not file.endswith(f"{os.sep}contextlib.py")
+    is_generated = code.co_qualname.startswith("__create_fn__.")  # The methods of a dataclass.
+    return not (is_generated or file.startswith("<frozen ") or os.path.dirname(file) == _STANDARD_LIBRARY)
 
 
 def caller() -> Location:
