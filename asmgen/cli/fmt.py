@@ -12,6 +12,9 @@ from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say, say_bytes
 from asmgen.cli.sources import sources
 from asmgen.cli.status import Status
+from asmgen.ir import Module
+
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 def fmt(
@@ -30,7 +33,7 @@ def fmt(
     for source in sources(files):
         with outcome.attempt(source.name):
             module = source.assembly(chosen)
-            old, new = bytes(module), module.format().encode(module.encoding, "surrogateescape")
+            old, new = bytes(module), _formatted(module)
             if not (check or diff or source.is_file):
                 say_bytes(new)
             elif new == old:
@@ -45,6 +48,15 @@ def fmt(
                 write_file(source.path, new)
                 remark(f"formatted {source.name}")
     outcome.exit()
+
+
+def _formatted(module: Module) -> bytes:
+    """The canonical layout, saved as the module was: its encoding, its mark and its usual line ending."""
+    old = str(module)
+    lines = old.count("\n")
+    ending = "\r\n" if 2 * old.count("\r\n") > lines else "\r" if not lines and "\r" in old else "\n"
+    mark = _BYTE_ORDER_MARK if old.startswith(_BYTE_ORDER_MARK) else ""
+    return (mark + module.format().replace("\n", ending)).encode(module.encoding, "surrogateescape")
 
 
 def _patch(file: str, old: bytes, new: bytes) -> bytes:

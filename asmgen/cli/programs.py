@@ -6,6 +6,7 @@ import ast
 import contextlib
 import os
 import sys
+import sysconfig
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -187,10 +188,11 @@ def _describe(error: BaseException, source: Source) -> Diagnostic:
     if isinstance(error, SyntaxError):
         place = Location(error.filename or source.name, error.lineno or 1, error.offset or 1)
         return Diagnostic("error", "python", f"{type(error).__name__}: {error.msg}", place, quote=error.text)
+    libraries = ("<frozen ", *(sysconfig.get_path(kind) + os.sep for kind in ("stdlib", "purelib")))
     calls = [
         Location(frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if is_user_code(frame.f_code)
+        if is_user_code(frame.f_code) and not frame.f_code.co_filename.startswith(libraries)
     ]
     location = calls[-1]._replace(callers=tuple(reversed(calls[:-1]))) if calls else None
     cure = 'work that is not for asmgen goes under `if __name__ == "__main__":`'

@@ -70,7 +70,7 @@ def run(
     launch: dict[str, Any] = {"grid": _extent("--grid", grid), "block": _extent("--block", block)}
     launch |= {"cluster": _extent("--cluster", cluster), "shared": shared, "cooperative": cooperative}
     paths = assignments("--save", "PARAMETER=FILE", saves)
-    _check_outputs(list(paths.values()), file, () if overwrite else words)
+    _check_outputs(list(paths.values()), file, [] if overwrite else values.files_in(words))
     (source,) = sources([file], python)
     settings = assignments("--set", "NAME=VALUE", constants)
 

@@ -37,6 +37,11 @@ def read_arguments(signature: Signature, words: Sequence[str], boxes: Mapping[in
     return values
 
 
+def files_in(words: Sequence[str]) -> list[str]:
+    """The files that `words` name, with or without a type before them."""
+    return [path for word in words for path in (word, word.partition(":")[2]) if os.path.isfile(path)]
+
+
 def array_in(argument: object) -> Array | None:
     """The array that a kernel reaches through `argument`, if there is one."""
     array = argument.array if isinstance(argument, TensorMap) else argument

@@ -2083,11 +2083,30 @@ class _Op_spcompress(Op):
 
 class _Op_spdecompress(Op):
     b16: Self
-    """Put each kept element in its place in a dense vector, and zeros in the others."""
+    """spdecompress.b16.b2.sp::1:2: Spread one element for each group of 2 or 4 over a dense vector, with
+    zeros between them.
+
+    spdecompress.b16.b2.sp::2:4: Spread two elements for each group of 4 over a dense vector, with zeros
+    between them.
+
+    spdecompress.b16.b4.sp::1:8: Spread one or two elements for each group of 8 or 16 over a dense vector,
+    with zeros between them.
+    """
     b2: Self
     b4: Self
     b8: Self
-    """Put each kept element in its place in a dense vector, and zeros in the others."""
+    """spdecompress.b8.b2.sp::1:2: Spread one element for each group of 2 or 4 over a dense vector, with
+    zeros between them.
+
+    spdecompress.b8.b2.sp::2:4: Spread two elements for each group of 4 over a dense vector, with zeros
+    between them.
+
+    spdecompress.b8.b4.sp::1:8: Spread one or two elements for each group of 8 or 16 over a dense vector,
+    with zeros between them.
+
+    spdecompress.b8.b4.sp::4:8: Spread four bytes for each group of 8 or 16 over a dense vector, with zeros
+    between them.
+    """
     x1: Self
     x16: Self
     x2: Self
@@ -2747,11 +2766,7 @@ class _Op_vset(Op):
     eq: Self
     ge: Self
     gt: Self
-    hi: Self
-    hs: Self
     le: Self
-    lo: Self
-    ls: Self
     lt: Self
     max: Self
     min: Self
@@ -2766,11 +2781,7 @@ class _Op_vset2(Op):
     eq: Self
     ge: Self
     gt: Self
-    hi: Self
-    hs: Self
     le: Self
-    lo: Self
-    ls: Self
     lt: Self
     ne: Self
     s32: Self
@@ -3548,7 +3559,18 @@ slct: _Op_slct
 spcompress: _Op_spcompress
 """Keep two elements of each four, chosen as `descriptor` says."""
 spdecompress: _Op_spdecompress
-"""Put each kept element in its place in a dense vector, and zeros in the others."""
+"""spdecompress.b8.b2.sp::1:2: Spread one element for each group of 2 or 4 over a dense vector, with zeros
+between them.
+
+spdecompress.b8.b2.sp::2:4: Spread two elements for each group of 4 over a dense vector, with zeros between
+them.
+
+spdecompress.b8.b4.sp::1:8: Spread one or two elements for each group of 8 or 16 over a dense vector, with
+zeros between them.
+
+spdecompress.b8.b4.sp::4:8: Spread four bytes for each group of 8 or 16 over a dense vector, with zeros
+between them.
+"""
 sqrt: _Op_rcp
 """The square root of a."""
 st: _Op_st

@@ -1,0 +1,36 @@
+import subprocess
+
+from asmgen.ptx import ptxas
+
+
+def findings(result):
+    return {finding["name"]: finding for finding in result.json}
+
+
+def test_the_ptxas_in_use_is_named_with_its_version(cli):
+    result = cli("doctor", "--json")
+    version, _, path = findings(result)["ptxas"]["detail"].partition(" at ")
+    assert result.status == 0
+    assert f"V{version}" in subprocess.check_output([path, "--version"], text=True)
+
+
+def test_each_device_is_listed(cli, host, monkeypatch):
+    monkeypatch.setattr("tests.runtime.host_backend.device_names", lambda: [host.name], raising=False)
+    assert "host memory, sm_90a" in findings(cli("doctor", "--json"))[host.name]["detail"]
+
+
+def test_what_is_missing_comes_with_its_cure_and_is_no_error(cli, monkeypatch):
+    monkeypatch.delenv("ASMGEN_PTXAS", raising=False)
+    monkeypatch.setattr(ptxas, "_find_installed", lambda: None)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("ASMGEN_CACHE_DIR", "scale.ptx/cache")
+    result = cli("doctor")
+    missing = [line.split()[1] for line in result.out.splitlines() if line.startswith("missing")]
+    assert (result.status, missing[:3]) == (0, ["cache", "ptxas", "llvm"])
+    assert all(cure in result.out for cure in ("ASMGEN_CACHE_DIR", "[cuda]", "apt-get install llvm-22"))
+
+
+def test_a_wrong_setting_is_an_error(cli, monkeypatch):
+    monkeypatch.setenv("ASMGEN_PTXAS", "scale.ptx")
+    result = cli("doctor", "--json")
+    assert (result.status, findings(result)["ptxas"]["state"]) == (1, "broken")
