@@ -4,7 +4,7 @@ A `Module` is a flat run of immutable statements that keep their own spacing and
 so printing one gives back the text that it was read from.
 """
 
-from asmgen.ir.dialect import Binary, Dialect, Resources
+from asmgen.ir.dialect import Binary, Dialect, RegisterUsage, Resources
 from asmgen.ir.edit import Editor
 from asmgen.ir.module import Function, Module
 from asmgen.ir.operands import (
@@ -44,6 +44,7 @@ __all__ = [
     "Operand",
     "Pair",
     "Parameter",
+    "RegisterUsage",
     "Resources",
     "ScopeClose",
     "ScopeOpen",

@@ -12,7 +12,7 @@ from asmgen.core.location import Origin
 from asmgen.core.targets import Target
 from asmgen.ir.operands import Name
 from asmgen.ir.signature import Signature
-from asmgen.ir.statements import Statement
+from asmgen.ir.statements import Instruction, Statement
 
 if TYPE_CHECKING:
     from asmgen.ir.module import Function, Module
@@ -39,6 +39,16 @@ class Binary:
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class RegisterUsage:
+    """One register, with the instructions that write it and read it. The hardware's have no `declaration`."""
+
+    name: str
+    declaration: Statement | None
+    definitions: tuple[Instruction, ...]
+    uses: tuple[Instruction, ...]
+
+
 class Dialect(Protocol):
     """One vendor's assembly language."""
 
@@ -62,6 +72,9 @@ class Dialect(Protocol):
 
     def signature(self, function: Function) -> Signature:
         """How the kernel `function` is launched."""
+
+    def register_usage(self, function: Function) -> Sequence[RegisterUsage]:
+        """Each register that an instruction of `function` names."""
 
     def format(self, module: Module) -> str:
         """`module` in the canonical layout."""

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from asmgen.core.errors import UsageError
 from asmgen.core.files import replace_file
 from asmgen.core.targets import Target, as_target
-from asmgen.ir.dialect import Binary, Dialect
+from asmgen.ir.dialect import Binary, Dialect, RegisterUsage
+from asmgen.ir.operands import Operand
 from asmgen.ir.patterns import select
 from asmgen.ir.signature import Signature
 from asmgen.ir.statements import Instruction, Statement
@@ -41,6 +42,35 @@ class Function:
     def instructions(self, *patterns: str) -> list[Instruction]:
         """The instructions in order, or those that match any of `patterns`, such as `ld.global`."""
         return select(self.statements, patterns)
+
+    def definitions(self, register: str | Operand, at: Instruction | None = None) -> list[Instruction]:
+        """The instructions that write `register`. If several have its name, the one that `at` names is meant."""
+        return [each for usage in self._usage(register, at) for each in usage.definitions]
+
+    def uses(self, register: str | Operand, at: Instruction | None = None) -> list[Instruction]:
+        """The instructions that read `register`. If several have its name, the one that `at` names is meant."""
+        return [each for usage in self._usage(register, at) for each in usage.uses]
+
+    def _usage(self, register: str | Operand, at: Instruction | None) -> Sequence[RegisterUsage]:
+        name = str(register).partition(".")[0]
+        found = self._registers.get(name, [])
+        if at is not None:
+            found = [usage for usage in found if at in usage.definitions or at in usage.uses]
+            if not found:
+                raise UsageError(f"{at!r} is not an instruction of {self.name} that names a register {name}")
+        if len(found) > 1:
+            raise UsageError(
+                f"{len(found)} blocks of {self.name} each have a register {name}; "
+                "pass an instruction that names the one that you mean as at="
+            )
+        return found
+
+    @functools.cached_property
+    def _registers(self) -> Mapping[str, list[RegisterUsage]]:
+        by_name: dict[str, list[RegisterUsage]] = {}
+        for usage in self.module.dialect.register_usage(self):
+            by_name.setdefault(usage.name, []).append(usage)
+        return by_name
 
     def __repr__(self) -> str:
         return f"<Function {self.name}>"

@@ -9,7 +9,7 @@ from asmgen.core.dtypes import DType
 from asmgen.core.errors import UsageError
 from asmgen.core.location import Origin
 from asmgen.core.targets import Target
-from asmgen.ir import Binary, Dialect, Function, Module, Name, Signature, Statement
+from asmgen.ir import Binary, Dialect, Function, Module, Name, RegisterUsage, Signature, Statement
 from asmgen.ptx import structure
 
 
@@ -43,6 +43,11 @@ class _Ptx:
 
     def signature(self, function: Function) -> Signature:
         return structure.signature(function)
+
+    def register_usage(self, function: Function) -> Sequence[RegisterUsage]:
+        from asmgen.ptx.resolve import register_usage
+
+        return register_usage(function)
 
     def format(self, module: Module) -> str:
         from asmgen.ptx.syntax.layout import format_statements

@@ -1,8 +1,10 @@
 """Which operands are of each kind that isa/ptx/prelude.isa declares.
 
+These are the operands that ptxas is meant to take. resolve/leniency.py has those that it takes besides.
+
 The builder and the checker both describe an operand by a `Shape` of one of these sorts:
 
-    register, special register    `detail` is the type
+    register, special register    `detail` is the type; a special one's `items` are its former, narrower selves
     integer, float                `detail` is the value
     literal                       a floating-point number as text spells it: `detail` is f32 for `0f`, else f64
     offset, element               `items` has the base of `a+4` or `a[1]`, and any register that indexes it
@@ -17,7 +19,9 @@ The builder and the checker both describe an operand by a `Shape` of one of thes
 
 from __future__ import annotations
 
+import itertools
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from asmgen.core.dtypes import DType, as_dtype, f16, f16x2, f32, f64, pred
@@ -41,17 +45,20 @@ def fits(kind: Kind, shape: Shape) -> bool:
         case ("wide", name):
             return shape.sort == "register" and _holds(shape.detail, as_dtype(name))
         case ("special", name):
-            return shape.sort == "special register" and is_compatible(shape.detail, as_dtype(name))
+            readings = (shape, *shape.items) if shape.sort == "special register" else ()
+            return any(is_compatible(reading.detail, as_dtype(name)) for reading in readings)
         case ("imm", name):
             return _is_literal(shape, as_dtype(name))
         case ("const", values):
             return shape.sort == "integer" and includes(values, shape.detail)
         case ("variable", spaces):
-            return shape.sort == "variable" and includes(spaces, shape.detail)
+            base = shape.items[0] if shape.sort in ("offset", "element") else shape
+            return base.sort == "variable" and includes(spaces, base.detail)
         case ("vec", element, length):
-            return shape.sort == "vector" and _parts_fit([element] * length, shape)
+            return shape.sort == "vector" and _is_vector_of(element, length, shape)
         case ("addr", space):
-            return shape.sort == "address" and len(shape.items) == 1 and _points_into(space, shape.items[0])
+            is_place = shape.sort == "element" or (shape.sort == "address" and len(shape.items) == 1)
+            return is_place and _points_into(space, shape.items[0])
         case ("raw", name):
             return shape.sort == "register" and _is_declared_untyped(shape.detail, as_dtype(name))
         case ("float_literal",):
@@ -92,6 +99,31 @@ def is_compatible(held: DType, wanted: DType) -> bool:
     return "bits" in (held.family, wanted.family) or (held.is_integer and wanted.is_integer)
 
 
+def go_together(elements: Sequence[Shape]) -> bool:
+    """Whether these can make a vector: not all are sinks, the registers have one size, and each suits the next."""
+    typed = [element for element in elements if element.sort != "sink"]
+    sizes = {32 if e.detail is pred else e.detail.bits for e in typed if e.sort == "register"}
+    families = [_family(element) for element in typed]
+    is_smooth = all(one == other or "bits" in (one, other) for one, other in itertools.pairwise(families))
+    return bool(typed) and len(sizes) <= 1 and is_smooth
+
+
+def _family(element: Shape) -> str:
+    if not isinstance(dtype := element.detail, DType) or element.sort == "literal":
+        return "float" if element.sort == "literal" else element.sort
+    if dtype in REGISTER_FLOATS:
+        return "packed" if dtype is f16x2 else "float"
+    return "integer" if dtype.is_integer else "predicate" if dtype is pred else "bits"
+
+
+def _is_vector_of(element: Any, length: int, shape: Shape) -> bool:
+    if len(shape.items) != length:
+        return False
+    distinct = [item for item, _ in itertools.groupby(shape.items)]
+    kinds = alternatives(element)
+    return all(any(fits(kind, item) for kind in kinds) for item in distinct) and go_together(distinct)
+
+
 def _holds(held: DType, wanted: DType) -> bool:
     """As `is_compatible`, but a wider register also serves, as it does for loads, stores and conversions."""
     if held.bits <= wanted.bits or wanted is pred:
@@ -108,7 +140,7 @@ def _is_literal(shape: Shape, wanted: DType) -> bool:
         return wanted in (f32, f64) or (wanted.family == "bits" and wanted.bits == shape.detail.bits)
     if shape.sort == "float":
         return wanted in (f32, f64) or (wanted.family == "bits" and wanted.bits in (32, 64))
-    return shape.sort == "integer" and not wanted.is_float
+    return shape.sort == "integer" and not wanted.is_float and wanted.lanes == 1
 
 
 def _is_selection(shape: Shape, register: Kind) -> bool:
@@ -119,7 +151,7 @@ def _points_into(space: str, base: Shape) -> bool:
     if base.sort == "offset":
         base = base.items[0]
     if base.sort == "variable":
-        return space in ("generic", base.detail)
+        return space == base.detail or (space == "generic" and base.detail in ("global", "shared", "local"))
     if base.sort == "register":
         return not base.detail.is_float and base.detail.bits in (
             (64,) if space in ("generic", "global") else (32, 64)

@@ -27,6 +27,8 @@ class Shape(NamedTuple):
             return f"the {self.sort} {self.detail}"
         noun = self.sort if self.detail is None else f"{self.detail} {self.sort}"
         article = "an" if noun[0] in "aeio" or noun[:2] in ("f1", "f3", "f6", "s1", "s3", "s6", "s8") else "a"
+        if self.sort.endswith("register"):
+            return f"{article} {noun}"
         if len(self.items) > 1 and len(set(self.items)) == 1:
             return f"{article} {noun} of {len(self.items)}, each {self.items[0]}"
         parts = [str(item) for item in self.items[:4]] + ["..."] * (len(self.items) > 4)

@@ -88,10 +88,14 @@ class Form:
 
 
 class Register(NamedTuple):
-    """A register that the hardware provides. One with `components` is a vector of `type`."""
+    """A register that the hardware provides. One with `components` is a vector of `type`.
+
+    `former_types` are narrower ones that it once had, and can still be read as.
+    """
 
     name: str
     type: str
     description: str
     components: tuple[str, ...] = ()
     gate: Gate = OPEN
+    former_types: tuple[str, ...] = ()

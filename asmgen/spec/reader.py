@@ -63,12 +63,14 @@ def _define(item: Node, scope: Scope, spec: Spec) -> None:
             names = tuple(parameter.value for parameter in parameters.children)
             inner.bound |= {parameter: ("variable", parameter) for parameter in names}
             _add(scope.callables, name, Macro(names, inner.expression(body)))
-        case ("register", template, dtype, components, gate, description):
-            if find_dtype(dtype.value) is None:
-                raise Mistake(dtype, f"unknown type {dtype}")
+        case ("register", template, types, components, gate, description):
+            for word in types.children:
+                if find_dtype(word.value) is None:
+                    raise Mistake(word, f"unknown type {word}")
+            dtype, *former = (word.value for word in types.children)
             parts = tuple(word.value for word in components.children) if components else ()
             for name, _ in scope.expand(template):
-                register = Register(name, dtype.value, description[1:-1], parts, read_gate(gate))
+                register = Register(name, dtype, description[1:-1], parts, read_gate(gate), tuple(former))
                 _add(spec.registers, template.update(value=name), register)
 
 

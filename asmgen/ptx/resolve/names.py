@@ -1,7 +1,7 @@
 """Which declaration a name means, under ptxas's rules of scope.
 
-A variable or function is known from its declaration to the end of its block. A label is known in
-the whole of its block, also above itself. An inner block may hide a name of an outer one.
+A name is known from its declaration to the end of its block, and an inner block may hide a name of
+an outer one. A label in the code is also known above itself, unless the name means something else there.
 """
 
 from __future__ import annotations
@@ -16,15 +16,8 @@ from asmgen.ptx.nodes import Declaration, FunctionHeader, Variable
 from asmgen.spec import InstructionSet, Register
 
 Sort = Literal[
-    "register",
-    "variable",
-    "function",
-    "label",
-    "prototype",
-    "branch targets",
-    "call targets",
-    "special register",
-]
+    "register", "special register", "variable", "function", "label", "prototype", "branch targets", "call targets"
+]  # fmt: skip
 
 _DIGITS = "0123456789"
 _LONGEST_INDEX = 18
@@ -48,7 +41,13 @@ class Symbol:
 
     @property
     def is_parameter(self) -> bool:
+        """Whether it is among the parameters or results in a function's header."""
         return self.variable is not None and isinstance(self.statement, FunctionHeader)
+
+    @property
+    def is_result(self) -> bool:
+        header = self.statement
+        return isinstance(header, FunctionHeader) and any(self.variable is each for each in header.results)
 
 
 @dataclass(slots=True)
@@ -67,6 +66,15 @@ class _Run:
         return self.members[index]
 
 
+@dataclass(slots=True)
+class _Block:
+    """What one pair of braces declares. `lowest` has, for each prefix, the name with the least number."""
+
+    labels: Sequence[Symbol]
+    entries: list[Symbol | _Run] = field(default_factory=list)
+    lowest: dict[str, tuple[int, Symbol]] = field(default_factory=dict)
+
+
 class Names:
     """The names in scope at one point of a walk.
 
@@ -78,10 +86,10 @@ class Names:
         self.function: FunctionHeader | None = None
         self.clashes: list[tuple[Symbol, Symbol]] = []
         self._specials = isa.registers
-        self._single: dict[str, list[Symbol]] = {}
+        self._singles: dict[str, list[Symbol]] = {}
         self._runs: dict[str, list[_Run]] = {}
-        self._numbered: dict[tuple[int, str], Symbol] = {}
-        self._blocks: list[list[Symbol | _Run]] = [[]]
+        self._labels: dict[str, list[Symbol]] = {}
+        self._blocks: list[_Block] = []
 
     @property
     def depth(self) -> int:
@@ -90,24 +98,25 @@ class Names:
 
     def walk(self, statements: Sequence[Statement]) -> Iterator[Statement]:
         """Each of `statements`, with all that it declares already in scope."""
-        labels = _labels_by_block(statements)
-        self._declare_labels(labels[None])
+        by_block, by_label = _labels(statements)
+        self._open(by_block[None])
         header: FunctionHeader | None = None
         for statement in statements:
             if isinstance(statement, Instruction):
                 pass
+            elif isinstance(statement, Label):
+                self._declare(by_label[statement])
             elif isinstance(statement, Declaration):
                 self._declare_variables(statement, statement.variables)
             elif isinstance(statement, FunctionHeader) and statement.kind != "callprototype":
                 self._declare(Symbol(statement.name, "function", statement, self.depth))
                 header = statement if statement.has_body else None
             elif isinstance(statement, ScopeOpen):
-                self._blocks.append([])
+                self._open(by_block[statement])
                 if header is not None:
                     self.function = self.function or header
                     self._declare_variables(header, header.results + header.parameters)
                     header = None
-                self._declare_labels(labels[statement])
             elif isinstance(statement, ScopeClose) and self.depth:
                 self._close()
             yield statement
@@ -116,7 +125,29 @@ class Names:
         """What `name` means here. A selector, as in `%tid.x`, is passed over."""
         if "." in name:
             name = name.partition(".")[0]
-        singles = self._single.get(name)
+        found = self._declared(name)
+        if found is not None and found.sort != "label":
+            return found
+        if labels := self._labels.get(name):
+            return labels[-1]
+        if name[:1] == "%" and name[1:] in self._specials:
+            found = Symbol(name, "special register", depth=-1, special=self._specials[name[1:]])
+            self._singles[name] = [found]
+        return found
+
+    def visible(self) -> Iterator[Symbol]:
+        """What the open blocks declare, innermost first. A run is one symbol, named by its prefix."""
+        for block in reversed(self._blocks):
+            yield from (e.pattern if isinstance(e, _Run) else e for e in reversed(block.entries))
+            yield from block.labels
+
+    def run_of(self, name: str) -> Symbol | None:
+        """The innermost run whose names are `name` but for the number at their end."""
+        runs = self._runs.get(_split(name)[0])
+        return runs[-1].pattern if runs else None
+
+    def _declared(self, name: str) -> Symbol | None:
+        singles = self._singles.get(name)
         found = singles[-1] if singles else None
         prefix, index = _split(name)
         if index is not None:
@@ -125,55 +156,52 @@ class Names:
                     break
                 if index < run.count:
                     return run.member(index)
-        if found is None and name[0] == "%" and name[1:] in self._specials:
-            found = Symbol(name, "special register", special=self._specials[name[1:]])
-            self._single[name] = [found]
         return found
-
-    def visible(self) -> Iterator[Symbol]:
-        """What is declared in the open blocks, innermost first. A run is one symbol, named by its prefix."""
-        for block in reversed(self._blocks):
-            for entry in reversed(block):
-                yield entry.pattern if isinstance(entry, _Run) else entry
-
-    def run_of(self, name: str) -> Symbol | None:
-        """The innermost run whose names are `name` but for the number at their end."""
-        runs = self._runs.get(_split(name)[0])
-        return runs[-1].pattern if runs else None
 
     def _declare_variables(self, statement: Statement, variables: Sequence[Variable]) -> None:
         for variable in variables:
             sort: Sort = "register" if variable.space == "reg" else "variable"
             symbol = Symbol(variable.name, sort, statement, self.depth, variable)
-            if variable.count is None:
-                self._declare(symbol)
-            else:
+            if variable.count is not None:
                 self._declare_run(_Run(symbol, variable.count))
-
-    def _declare_labels(self, labels: Sequence[tuple[str, Sort, Statement]]) -> None:
-        for name, sort, statement in labels:
-            self._declare(Symbol(name, sort, statement, self.depth))
+            elif variable.name != "_":
+                self._declare(symbol)
 
     def _declare(self, symbol: Symbol) -> None:
-        earlier = self.find(symbol.name)
-        if earlier is not None and earlier.depth == symbol.depth and symbol.name != "_":
+        earlier = self._declared(symbol.name)
+        if earlier is not None and earlier.depth == symbol.depth:
             self.clashes.append((earlier, symbol))
-        self._single.setdefault(symbol.name, []).append(symbol)
-        self._blocks[-1].append(symbol)
+        self._singles.setdefault(symbol.name, []).append(symbol)
+        block = self._blocks[-1]
+        block.entries.append(symbol)
+        prefix, index = _split(symbol.name)
+        if index is not None and (prefix not in block.lowest or index < block.lowest[prefix][0]):
+            block.lowest[prefix] = (index, symbol)
 
     def _declare_run(self, run: _Run) -> None:
-        runs = self._runs.setdefault(run.pattern.name, [])
+        block, prefix = self._blocks[-1], run.pattern.name
+        runs = self._runs.setdefault(prefix, [])
         if runs and runs[-1].pattern.depth == self.depth:
-            self.clashes.append((runs[-1].pattern, run.pattern))
+            self.clashes.append((runs[-1].member(0), run.member(0)))
+        elif prefix in block.lowest and (lowest := block.lowest[prefix])[0] < run.count:
+            self.clashes.append((lowest[1], run.member(lowest[0])))
         runs.append(run)
-        self._blocks[-1].append(run)
+        block.entries.append(run)
+
+    def _open(self, symbols: Sequence[Symbol]) -> None:
+        self._blocks.append(block := _Block([symbol for symbol in symbols if symbol.sort == "label"]))
+        for label in block.labels:
+            self._labels.setdefault(label.name, []).append(label)
 
     def _close(self) -> None:
-        for entry in self._blocks.pop():
+        block = self._blocks.pop()
+        for label in block.labels:
+            self._labels[label.name].pop()
+        for entry in block.entries:
             if isinstance(entry, _Run):
                 self._runs[entry.pattern.name].pop()
             else:
-                self._single[entry.name].pop()
+                self._singles[entry.name].pop()
         if not self.depth:
             self.function = None
 
@@ -185,30 +213,29 @@ def _split(name: str) -> tuple[str, int | None]:
     return prefix, int(digits) if 0 < len(digits) <= _LONGEST_INDEX else None
 
 
-def _labels_by_block(
+def _labels(
     statements: Sequence[Statement],
-) -> dict[Statement | None, list[tuple[str, Sort, Statement]]]:
-    """The labels that stand directly in each block, by the brace that opens it."""
-    found: dict[Statement | None, list[tuple[str, Sort, Statement]]] = defaultdict(list)
+) -> tuple[dict[Statement | None, list[Symbol]], dict[Label, Symbol]]:
+    """The symbols that labels make, by the brace that opens their block, and by their label."""
+    by_block: dict[Statement | None, list[Symbol]] = defaultdict(list)
+    by_label: dict[Label, Symbol] = {}
     blocks: list[Statement | None] = [None]
-    previous: Statement | None = None
-    for statement in statements:
-        if isinstance(statement, Trivia):
-            continue
+    for index, statement in enumerate(statements):
         if isinstance(statement, Label):
-            found[blocks[-1]].append((statement.name, "label", statement))
+            following = (statements[at] for at in range(index + 1, len(statements)))
+            labelled = next((other for other in following if not isinstance(other, Trivia)), statement)
+            sort = _labelled_sort(labelled)
+            symbol = Symbol(statement.name, sort, statement if sort == "label" else labelled, len(blocks) - 1)
+            by_block[blocks[-1]].append(symbol)
+            by_label[statement] = symbol
         elif isinstance(statement, ScopeOpen):
             blocks.append(statement)
         elif isinstance(statement, ScopeClose) and len(blocks) > 1:
             blocks.pop()
-        elif isinstance(previous, Label) and (sort := _labelled_sort(statement)):
-            found[blocks[-1]][-1] = (previous.name, sort, statement)
-        previous = statement
-    return found
+    return by_block, by_label
 
 
-def _labelled_sort(statement: Statement) -> Sort | None:
-    """What a label names when it stands before `statement`, if that is not a place in the code."""
+def _labelled_sort(statement: Statement) -> Sort:
     if isinstance(statement, FunctionHeader) and statement.kind == "callprototype":
         return "prototype"
-    return _LISTS.get(statement.name) if isinstance(statement, Directive) else None
+    return _LISTS.get(statement.name, "label") if isinstance(statement, Directive) else "label"

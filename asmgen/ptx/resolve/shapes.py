@@ -4,34 +4,47 @@ from __future__ import annotations
 
 import functools
 
-from asmgen.core.dtypes import f32, f64, find_dtype
+from asmgen.core.dtypes import as_dtype, f32, f64, find_dtype
 from asmgen.core.errors import UsageError
 from asmgen.ir import Address, Composite, Group, Modified, Name, Number, Operand, Pair, Vector
-from asmgen.ptx.resolve.names import Names
+from asmgen.ptx.kinds import HANDLES
+from asmgen.ptx.resolve.names import Names, Symbol
 from asmgen.ptx.syntax import evaluate
-from asmgen.spec import Mismatch, Shape
+from asmgen.ptx.syntax.constants import WARP_SIZE, is_single_precision
+from asmgen.spec import Mismatch, Register, Shape
+
+UNKNOWN = Shape("unknown")
+"""The shape of a name that is not declared."""
 
 _SORTS: dict[type, str] = {Vector: "vector", Address: "address", Group: "group", Pair: "pair"}
+_KEYWORDS = {"_": Shape("sink"), WARP_SIZE: Shape("integer", 32)}
 _COMPONENTS = ("x", "y", "z", "w", "r", "g", "b", "a")
-_HANDLES = ("texref", "samplerref", "surfref")
 
 
 def shape_of(operand: Operand, names: Names) -> Shape:
-    """The shape of `operand` among these `names`. Raises `Mismatch` if it means nothing there."""
+    """The shape of `operand` among these `names`. Raises `Mismatch` if it can be no operand at all."""
     if isinstance(operand, Name):
-        return _named(operand.text, names)
-    if isinstance(operand, Composite) and (sort := _SORTS.get(type(operand))):
+        symbol = names.find(operand.text)
+        return _named(symbol, operand.text) if symbol else _KEYWORDS.get(operand.text, UNKNOWN)
+    if not isinstance(operand, Composite):
+        return _constant(operand)
+    if sort := _SORTS.get(type(operand)):
+        if sort == "address" and "." in (base := next(operand.items[0].names(), Name("")).text):
+            raise Mismatch("operand-type", f"{base} can't be an address", "move it to a register first")
         return Shape(sort, None, tuple([shape_of(item, names) for item in operand.items]))
     if isinstance(operand, Modified):
-        sort = "negation" if "!" in operand.gaps[0] else "minus"
+        sort = "negation" if operand.gaps[0].startswith("!") else "minus"
         return Shape(sort, None, (shape_of(operand.items[0], names),))
-    if (
-        isinstance(operand, Composite)
-        and isinstance(operand.items[0], Name)
-        and operand.items[0].text != "WARP_SZ"
-    ):
-        return _displaced(operand, names)
-    return _constant(operand)
+    return _displaced(operand, names) if _is_symbol(operand.items[0]) else _constant(operand)
+
+
+def is_keyword(name: str) -> bool:
+    """Whether `name` has a meaning with no declaration, and is no register."""
+    return name in _KEYWORDS
+
+
+def _is_symbol(operand: Operand) -> bool:
+    return isinstance(operand, Name) and operand.text != WARP_SIZE
 
 
 def _constant(operand: Operand) -> Shape:
@@ -41,55 +54,71 @@ def _constant(operand: Operand) -> Shape:
         raise Mismatch("immediate", str(error)) from None
     if isinstance(value, int):
         return Shape("integer", value)
-    return Shape("literal", f32 if operand.text.lstrip("( \t").startswith(("0f", "0F")) else f64)
+    return Shape("literal", f32 if is_single_precision(operand.text.lstrip("( \t")) else f64)
 
 
 def _displaced(operand: Composite, names: Names) -> Shape:
-    """`name+4`, `name[1]` or `name[index+1]`."""
-    base = shape_of(operand.items[0], names)
-    if len(operand.items) == 1:
-        return base
-    second = operand.items[1]
+    """`name+4`, `name[1]` or `name[index+1]`, or else a name that stands apart from its selector."""
+    first, *rest = operand.items
+    if not rest:
+        return shape_of(Name(first.text + "".join(operand.gaps[1].split())), names)
     is_element = "[" in operand.gaps[1]
-    if is_element and isinstance(second, Name) and second.text != "WARP_SZ":
-        return Shape("element", None, (base, shape_of(second, names)))
-    if len(operand.items) > 2 or not (isinstance(second, Number) and isinstance(second.value, int)):
+    parts = [shape_of(first, names)]
+    if (
+        is_element
+        and (symbol := names.find(first.text))
+        and not (symbol.variable and symbol.variable.dimensions)
+    ):
+        raise Mismatch("operand-type", f"{first} is not an array", f"to add bytes, write [{first}+4]")
+    if is_element and _is_symbol(rest[0]):
+        parts.append(index := shape_of(rest[0], names))
+        if index != UNKNOWN and not (
+            index.sort == "register" and index.detail.family not in ("float", "predicate")
+        ):
+            raise Mismatch("operand-type", f"an index must be an integer, but {rest[0]} is {index}")
+    elif len(rest) > 1 or not (isinstance(rest[0], Number) and isinstance(rest[0].value, int)):
         _constant(operand)
-    return Shape("element" if is_element else "offset", None, (base,))
+    return Shape("element" if is_element else "offset", None, tuple(parts))
 
 
-def _named(text: str, names: Names) -> Shape:
-    symbol = names.find(text)
-    if symbol is None:
-        if text == "_":
-            return Shape("sink")
-        if text == "WARP_SZ":
-            return Shape("integer", 32)
-        raise Mismatch("undeclared", f"{text.partition('.')[0]} is not declared")
-    selector = text[len(symbol.name) + 1 :] if "." in text else ""
-    if symbol.variable is not None:
-        variable = symbol.variable
-        if symbol.sort == "register":
-            return _register(symbol.sort, variable.type, variable.vector, text.partition(".")[2])
-        if variable.type in _HANDLES:
-            return Shape("variable", variable.type)
-        return Shape("variable", variable.space)
+def _named(symbol: Symbol, text: str) -> Shape:
+    selector = text.partition(".")[2]
+    variable = symbol.variable
+    if variable is not None and symbol.sort == "register":
+        return _register(variable.type, variable.vector, selector)
     if symbol.special is not None:
-        special = symbol.special
-        return _register(symbol.sort, special.type, len(special.components) or 1, selector)
+        return _special(symbol.special, selector)
+    if selector:
+        raise Mismatch("operand-type", f"{symbol.name} is not a register, so it has no part .{selector}")
+    if variable is not None:
+        return Shape("variable", variable.type if variable.type in HANDLES else variable.space)
     return Shape(symbol.sort)
 
 
 @functools.lru_cache(maxsize=1024)
-def _register(sort: str, type: str, length: int, selector: str) -> Shape:
+def _register(type: str, length: int, selector: str) -> Shape:
     dtype = find_dtype(type)
     if dtype is None:
-        raise Mismatch("declaration", f"a register can't be of type .{type}")
-    scalar = Shape(sort, dtype)
-    if length == 1:
-        return Shape("selection", selector, (scalar,)) if selector else scalar
-    if not selector:
-        return Shape("vector", None, (scalar,) * length)
-    if selector not in _COMPONENTS:
-        raise Mismatch("operand-type", f"a vector has no component .{selector}")
-    return scalar
+        return UNKNOWN
+    scalar = Shape("register", dtype)
+    return (
+        Shape("selection", selector, (scalar,))
+        if selector and length == 1
+        else _part(scalar, length, selector)
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def _special(register: Register, selector: str) -> Shape:
+    if selector and not register.components:
+        raise Mismatch("operand-type", f"%{register.name} is not a vector, so it has no part .{selector}")
+    narrower = tuple(Shape("special register", as_dtype(type)) for type in register.former_types)
+    scalar = Shape("special register", as_dtype(register.type), narrower)
+    return _part(scalar, len(register.components) or 1, selector)
+
+
+def _part(scalar: Shape, length: int, selector: str) -> Shape:
+    if selector and selector not in _COMPONENTS:
+        cure = "its components are .x, .y, .z and .w, or .r, .g, .b and .a"
+        raise Mismatch("operand-type", f"a vector has no component .{selector}", cure)
+    return scalar if selector or length == 1 else Shape("vector", None, (scalar,) * length)
