@@ -63,6 +63,11 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": min,
 }
 
+def _present(value: Any) -> Any:
+    """`value` without the alternatives that came to `none`."""
+    return tuple(choice for choice in value if choice is not None) if isinstance(value, tuple) else value
+
+
 _OPERATORS: dict[str, Callable[..., Any]] = {
     **FUNCTIONS,
     "==": operator.eq,
@@ -81,7 +86,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "..": lambda first, last, step: range(first, last + 1, step),
     "|": lambda *parts: tuple(choice for part in parts for choice in alternatives(part)),
     "gated": lambda kinds, gate: tuple(replace(kind, gate=gate) for kind in alternatives(kinds)),
-    "kind": lambda name, wording, *arguments: Kind(name, arguments, wording),
+    "kind": lambda name, wording, *arguments: Kind(name, tuple(map(_present, arguments)), wording),
 }
 
 
