@@ -3,38 +3,73 @@
 Instructions are in `ptx.ops`. Special registers are in `ptx.special`, and can be had from here too.
 """
 
+import importlib
 from typing import TYPE_CHECKING
 
-from asmgen.build import Kernel, Label, Value, Var, break_, continue_, label, loop, otherwise, sink, when
+from asmgen.build import Kernel, Label, Value, Var, break_, continue_, loop, otherwise, sink, when
 from asmgen.core.tensor_map import TensorMap
 from asmgen.ptx import ops, special
 from asmgen.ptx.dialect import parse
-from asmgen.ptx.dsl.builder import Builder, entry, launch_bounds
+from asmgen.ptx.dsl.blocks import branch_targets, call_targets, label, scope
+from asmgen.ptx.dsl.builder import Builder, launch_bounds
 from asmgen.ptx.dsl.decorator import kernel
+from asmgen.ptx.dsl.device_function import func
+from asmgen.ptx.dsl.headers import alias, directive, entry, function, parameter, prototype, result
+from asmgen.ptx.dsl.initializers import byte_of, generic
+from asmgen.ptx.dsl.operands import element, literal, minus, offset, select, unified
 from asmgen.ptx.dsl.pointers import Ptr, at, pointer
 from asmgen.ptx.dsl.storage import local, param, shared, var
-from asmgen.ptx.dsl.text import comment, raw
+from asmgen.ptx.dsl.text import comment, pragma, raw
 from asmgen.ptx.dsl.types import (
-    b8, b16, b32, b64, b128, bf16, bf16x2, e4m3, e5m2, f16, f16x2, f32, f64,
-    pred, s8, s16, s32, s64, tf32, u8, u16, u32, u64,
-)  # fmt: skip
+    b8,
+    b16,
+    b32,
+    b64,
+    b128,
+    bf16,
+    bf16x2,
+    e4m3,
+    e5m2,
+    f16,
+    f16x2,
+    f32,
+    f64,
+    pred,
+    s8,
+    s16,
+    s32,
+    s64,
+    tf32,
+    u8,
+    u16,
+    u32,
+    u64,
+)
+from asmgen.ptx.dsl.variables import module_variable, reg, regs, variable
 
 if TYPE_CHECKING:
+    from asmgen.ptx.dsl.fragment import Fragment
+    from asmgen.ptx.dsl.inlining import inline
     from asmgen.ptx.special import ctaid, laneid, nctaid, ntid, tid
 else:
+    _HOMES = {"Fragment": "fragment", "inline": "inlining"}
 
     def __getattr__(name):
-        # Special registers come from the spec, which importing this package leaves unread.
+        # These need the parser, and special registers the spec, which importing this package leaves unread.
+        if name in _HOMES:
+            return getattr(importlib.import_module(f"asmgen.ptx.dsl.{_HOMES[name]}"), name)
         if name.startswith("__") or name not in dir(special):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(special, name)
 
 
 __all__ = [
-    "Builder", "Kernel", "Label", "Ptr", "TensorMap", "Value", "Var",
-    "at", "b8", "b16", "b32", "b64", "b128", "bf16", "bf16x2", "break_", "comment", "continue_", "ctaid",
-    "e4m3", "e5m2", "entry", "f16", "f16x2", "f32", "f64", "kernel", "label", "laneid", "launch_bounds",
-    "local", "loop", "nctaid", "ntid", "ops", "otherwise", "param", "parse", "pointer", "pred", "raw",
-    "s8", "s16", "s32", "s64", "shared", "sink", "special", "tf32", "tid", "u8", "u16", "u32", "u64",
-    "var", "when",
+    "Builder", "Fragment", "Kernel", "Label", "Ptr", "TensorMap", "Value", "Var",
+    "alias", "at", "b8", "b16", "b32", "b64", "b128", "bf16", "bf16x2", "branch_targets", "break_", "byte_of",
+    "call_targets", "comment", "continue_", "ctaid", "directive", "e4m3", "e5m2", "element", "entry",
+    "f16", "f16x2", "f32", "f64", "func", "function", "generic", "inline", "kernel", "label", "laneid",
+    "launch_bounds", "literal", "local", "loop", "minus", "module_variable", "nctaid", "ntid", "offset",
+    "ops", "otherwise", "param", "parameter", "parse", "pointer", "pragma", "pred", "prototype", "raw",
+    "reg", "regs", "result", "s8", "s16", "s32", "s64", "scope", "select", "shared", "sink", "special",
+    "tf32", "tid", "u8", "u16", "u32", "u64", "unified", "var", "variable", "when",
 ]  # fmt: skip

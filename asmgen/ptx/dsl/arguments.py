@@ -15,11 +15,12 @@ from asmgen import ir
 from asmgen.build import Adapter, Builder, Label, Value, sink
 from asmgen.build.builder import Converter
 from asmgen.build.values import Register
-from asmgen.core.dtypes import DType, as_dtype, pred
+from asmgen.core.dtypes import DType, as_dtype, f32, pred, u64
+from asmgen.ptx.dsl.declared import Declared
 from asmgen.ptx.dsl.literals import float_literal, integer_literal, too_large
 from asmgen.ptx.dsl.pointers import Ptr
-from asmgen.ptx.dsl.values import Negation, Special, Symbol
-from asmgen.ptx.kinds import fits
+from asmgen.ptx.dsl.values import Exact, Negation, Special, Symbol
+from asmgen.ptx.kinds import fits, spread
 from asmgen.spec import Kind, Mismatch, Shape, alternatives
 
 _SINK = ir.Name("_")
@@ -43,8 +44,11 @@ def _readings(kinds: Sequence[Kind], argument: Any) -> Iterator[Adapter]:
             yield Adapter(Shape("register", argument), _register)
         case Register():
             shape = Shape("register", argument.dtype)
-            yield Adapter(shape, _register)
-            yield Adapter(Shape("address", None, (shape,)), _bracketed(_register))
+            convert = _declared if isinstance(argument, Declared) else _register
+            yield Adapter(shape, convert)
+            yield Adapter(Shape("address", None, (shape,)), _bracketed(convert))
+        case Exact():
+            yield Adapter(argument.shape, _used)
         case Ptr():
             yield from _pointer_readings(kinds, argument)
         case Value():
@@ -66,11 +70,15 @@ def _register(register: Register, builder: Builder) -> ir.Operand:
     return register.operand if register.scope in builder.body.scopes else builder.read(register)
 
 
+def _declared(register: Declared, builder: Builder) -> ir.Operand:
+    return builder.read(register)
+
+
 def _held(value: Value, builder: Builder) -> ir.Operand:
     return builder.read(value.held())
 
 
-def _used(value: Special | Symbol, builder: Builder) -> ir.Operand:
+def _used(value: Special | Symbol | Exact, builder: Builder) -> ir.Operand:
     return value.use(builder)
 
 
@@ -86,6 +94,9 @@ def _lazy_readings(value: Value) -> Iterator[Adapter]:
 def _direct_readings(value: Value) -> Iterator[Adapter]:
     if isinstance(value, Special):
         yield Adapter(Shape("special register", value.dtype), _used)
+        if value.length:
+            whole = Shape("vector", None, (Shape("special register", value.dtype),) * value.length)
+            yield Adapter(whole, lambda special, builder: special.use(builder, as_vector=True))
     elif isinstance(value, Symbol):
         yield Adapter(Shape("variable", value.space), _used)
     elif isinstance(value, Negation):
@@ -104,7 +115,8 @@ def _pointer_readings(kinds: Sequence[Kind], pointer: Ptr[Any]) -> Iterator[Adap
         return
     if is_named:
         yield Adapter(base, displaced)
-    yield Adapter(Shape("register", pointer.dtype), _held)
+    if not pointer.is_place:
+        yield Adapter(Shape("register", pointer.dtype), _held)
     yield Adapter(Shape("address", None, (base,)), _address)
 
 
@@ -137,9 +149,14 @@ def _number_readings(kinds: Sequence[Kind], number: Any) -> Iterator[Adapter]:
                 )
             elif is_whole:
                 yield Adapter(plain, _integer_of(dtype))
+        elif kind.name == "float_literal":
+            yield Adapter(Shape("literal", f32), functools.partial(_float, 32))
+    if not kinds:
+        # Nothing is known of what a function takes, so the assembler is left to convert.
+        yield Adapter(plain, _integer_of(u64) if is_whole else functools.partial(_float, 64))
     yield Adapter(plain, functools.partial(_constant, kinds))
     if is_whole:
-        yield Adapter(Shape("address", None, (plain,)), _bracketed(_integer_of(as_dtype("u64"))))
+        yield Adapter(Shape("address", None, (plain,)), _bracketed(_integer_of(u64)))
 
 
 def _float(bits: int, number: float, _: Builder) -> ir.Operand:
@@ -184,7 +201,8 @@ def _composite_readings(kinds: Sequence[Kind], parts: Sequence[Any]) -> Iterator
 
 
 def _inner_kinds(kind: Kind, index: int) -> list[Kind]:
-    arguments = kind.arguments[:1] if kind.name == "vec" else kind.arguments[index : index + 1]
+    parts = spread(list(kind.arguments)) if kind.arguments else []
+    arguments = parts[:1] if kind.name == "vec" else parts[index : index + 1]
     return [inner for argument in arguments for inner in alternatives(argument) if isinstance(inner, Kind)]
 
 
@@ -198,6 +216,10 @@ def default_result(kind: Kind) -> Any:
     """What `out=` would be for a result of this kind."""
     if kind.name == "vec":
         return [default_result(_inner_kinds(kind, 0)[0])] * kind.arguments[1]
+    if kind.name in ("couple", "quadruple"):
+        return [default_result(_inner_kinds(kind, index)[0]) for index in range(len(kind.arguments))]
+    if kind.name in ("selected", "shuffled"):
+        return default_result(_inner_kinds(kind, 0)[0])
     if kind.name == "pair":
         return tuple(default_result(_inner_kinds(kind, index)[0]) for index in range(2))
     if kind.arguments and isinstance(kind.arguments[0], str):

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,18 +15,22 @@ from asmgen.build.values import Register
 from asmgen.core.dtypes import DType, pred
 from asmgen.core.errors import UsageError
 from asmgen.core.location import CallSite, Origin
+from asmgen.core.spelling import one_of
 from asmgen.core.targets import Target, Version
 from asmgen.ir.operands import Gaps
 from asmgen.ptx import kinds, ops
 from asmgen.ptx.dialect import PTX
 from asmgen.ptx.dsl import arguments, operators
+from asmgen.ptx.dsl.contents import Contents
+from asmgen.ptx.dsl.declared import Declared
 from asmgen.ptx.dsl.function import FunctionBody, as_extent
 from asmgen.ptx.dsl.source_lines import with_source_lines
-from asmgen.ptx.dsl.values import Negation
+from asmgen.ptx.dsl.values import Negation, require_visible
 from asmgen.spec import Gate
 
 _CLUSTERS = Gate(Version(7, 8), ("sm_90",))
 _ADDRESS_SIZE = Version(2, 3)
+_TARGET_OPTIONS = ("debug", "texmode_unified", "texmode_independent", "map_f64_to_f32")
 
 
 class Builder(build.Builder):
@@ -36,6 +39,8 @@ class Builder(build.Builder):
     They go into a kernel called `name`, or into the kernel of an `entry` block. The module gets the
     lowest `.version` that serves, unless `version` fixes one. With `line_info`, it says which Python
     line made each instruction, for profilers and debuggers. `bounds` are as for `launch_bounds`.
+
+    `target_options` follow the target in `.target`, as `debug` does. `address_size=None` leaves that out.
     """
 
     dialect = "ptx"
@@ -48,6 +53,8 @@ class Builder(build.Builder):
         *,
         version: str | None = None,
         line_info: bool = False,
+        target_options: Sequence[str] = (),
+        address_size: int | None = 64,
         **bounds: Any,
     ) -> None:
         origin = CallSite(sys._getframe(1).f_back)
@@ -56,8 +63,15 @@ class Builder(build.Builder):
         )
         if self.version < self.target.since:
             raise UsageError(f"{self.target} needs PTX {self.target.since} or later, not {version}")
+        if address_size not in (None, 32, 64):
+            raise UsageError(f"address_size is 32, 64 or None, not {address_size!r}")
+        if isinstance(target_options, str) or not set(target_options) <= set(_TARGET_OPTIONS):
+            raise UsageError(f"target_options is a list of {one_of(_TARGET_OPTIONS)}, not {target_options!r}")
         self.line_info = line_info
-        self.items: list[FunctionBody | Sequence[ir.Statement]] = []
+        self.target_options = tuple(target_options)
+        self.address_size = address_size
+        self.contents = Contents()
+        self.body.module_names = self.contents.names
         self._main = self.body
         self._origin = origin
         self.set_bounds(**bounds)
@@ -70,16 +84,18 @@ class Builder(build.Builder):
     hold = staticmethod(operators.hold)
 
     def module(self) -> ir.Module:
-        items = list(self.items)
-        if self._main.statements or self._main.parameters or not items:
-            items.append(self._main)
-        header = f".version {max(self.version, _ADDRESS_SIZE)}\n.target {self.target}\n.address_size 64\n"
-        statements = list(PTX.parse_fragment(header, self._origin))
-        for item in items:
-            statements += item.finished() if isinstance(item, FunctionBody) else item
+        main, contents = self._main, Contents(list(self.contents.items), dict(self.contents.names))
+        if main.statements or main.parameters or not contents.items:
+            contents.claim(main.name)
+            contents.items.append(main)
+        version = max(self.version, _ADDRESS_SIZE) if self.address_size else self.version
+        header = f".version {version}\n.target {', '.join([self.target.name, *self.target_options])}\n"
+        header += f".address_size {self.address_size}\n" if self.address_size else ""
+        statements = [*PTX.parse_fragment(header, self._origin), *contents.statements()]
         if self.line_info:
             statements = with_source_lines(statements)
-        signatures = {item.name: item.signature() for item in items if isinstance(item, FunctionBody)}
+        functions = [item for item in contents.items if isinstance(item, FunctionBody) and item.has_body]
+        signatures = {each.name: each.signature() for each in functions if each.kind == "entry"}
         return ir.Module(tuple(statements), PTX, signatures)
 
     def set_bounds(self, **bounds: Any) -> None:
@@ -96,6 +112,18 @@ class Builder(build.Builder):
     def parse(self, text: str, origin: Origin | None = None) -> Sequence[ir.Statement]:
         """The statements in `text`, as having come from the user's line that is running now."""
         return PTX.parse_fragment(text, origin or here())
+
+    def read(self, register: Register) -> ir.Operand:
+        operand = super().read(register)
+        if isinstance(register, Declared):
+            require_visible(operand.text.partition(".")[0], register.block, self)
+        return operand
+
+    def is_taken(self, name: str) -> bool:
+        """Whether a new function or variable of the module could not be used here, if it had this name."""
+        body = self.body
+        is_local = name in body.names or body.exact.has_had(name) or body.registers.covers(name)
+        return is_local or name in self.contents.names or name == self._main.name
 
     def allocate(self, dtype: DType, name: str | None) -> ir.Operand:
         return self.body.registers.allocate(dtype, name)
@@ -133,22 +161,6 @@ def ptx_builder() -> Builder:
     if not isinstance(builder, Builder):
         raise mistake("target", f"this is for PTX, but the target is {builder.target}")
     return builder
-
-
-@contextmanager
-def entry(name: str, **bounds: Any) -> Iterator[None]:
-    """A `with` block that builds one more kernel in the module. `bounds` are as for `launch_bounds`."""
-    builder = ptx_builder()
-    if any(isinstance(item, FunctionBody) and item.name == name for item in builder.items):
-        raise mistake("duplicate", f"the module already has a function called {name}")
-    outer, builder.body = builder.body, FunctionBody.start(name, here())
-    try:
-        builder.set_bounds(**bounds)
-        yield
-        builder.body.verify()
-        builder.items.append(builder.body)
-    finally:
-        builder.body = outer
 
 
 def launch_bounds(

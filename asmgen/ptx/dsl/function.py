@@ -1,22 +1,23 @@
-"""One PTX kernel while it is built: its header, its declarations and its code."""
+"""One PTX kernel or function while it is built: its header, its declarations and its code."""
 
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 
 from asmgen.build.builder import Body
 from asmgen.build.context import mistake
 from asmgen.build.values import Scope
 from asmgen.core.location import Origin
-from asmgen.ir import Parameter, Signature, Statement
+from asmgen.ir import Module, Parameter, Signature, Statement
 from asmgen.ir.signature import Extent
 from asmgen.ptx.dialect import PTX
+from asmgen.ptx.dsl.namespace import IDENTIFIER, Namespace, require_identifier
 from asmgen.ptx.dsl.registers import RegisterNames, identifier
+from asmgen.ptx.nodes import FunctionHeader
+from asmgen.spec import instruction_set
 
-_IDENTIFIER = re.compile(r"[A-Za-z][\w$]*|[_$%][\w$]+", re.ASCII)
 _MOST_THREADS = 1024
 _MOST_IN_A_CLUSTER = 16
 
@@ -74,16 +75,28 @@ def as_extent(size: int | Sequence[int] | None) -> Extent | None:
 
 @dataclass(eq=False, kw_only=True)
 class FunctionBody(Body):
-    """A kernel. `parameters` pairs each with its declaration.
+    """An `.entry`, `.func` or `.callprototype`, as `kind` says.
+
+    `parameters` pairs what a launch knows of each, if that is more than the text says, with its declaration.
+    A name is either in `exact`, as the user chose it, or in `names`, made up to start with `stem`.
 
     Shared memory is static while that is allowed. The rest is laid out in the dynamic `arena`,
     unless the user has asked for the dynamic memory as it comes, which makes `is_open_ended` true.
     """
 
     name: str
+    kind: str
+    exact: Namespace
+    registers: RegisterNames
+    stem: str = ""
+    module_names: Container[str] = ()
+    linkage: str = ".visible"
+    attribute: str = ""
+    has_body: bool = True
     bounds: LaunchBounds = field(default_factory=LaunchBounds)
-    registers: RegisterNames = field(default_factory=RegisterNames)
-    parameters: list[tuple[Parameter, str]] = field(default_factory=list)
+    directives: list[str] = field(default_factory=list)
+    parameters: list[tuple[Parameter | None, str]] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
     declarations: list[Statement] = field(default_factory=list)
     static_shared: int = 0
     dynamic_shared: int = 0
@@ -91,32 +104,103 @@ class FunctionBody(Body):
     is_open_ended: bool = False
 
     @classmethod
-    def start(cls, name: str, origin: Origin) -> FunctionBody:
-        if not _IDENTIFIER.fullmatch(name):
+    def start(cls, name: str, origin: Origin, kind: str = "entry", stem: str = "") -> FunctionBody:
+        if not isinstance(name, str) or not IDENTIFIER.fullmatch(name):
             raise mistake("name", f"{name!r} is not a PTX identifier", "give the kernel another with name=")
-        return cls([Scope("kernel", origin)], name=name, names={name, "WARP_SZ"})
+        scope = Scope("kernel", origin)
+        exact = Namespace(scope)
+        registers = RegisterNames(exact, f"%{stem}")
+        return cls([scope], name=name, kind=kind, exact=exact, registers=registers, stem=stem)
 
     def unique(self, wish: str) -> str:
-        name = identifier(wish)
-        return super().unique(name if _IDENTIFIER.fullmatch(name) else f"${name}_")
+        name = self.stem + identifier(wish)
+        name = super().unique(name if IDENTIFIER.fullmatch(name) else f"${name}_")
+        while name in (self.name, "WARP_SZ") or name in self.module_names or self.exact.has_had(name):
+            name = super().unique(f"{name}_")
+        return name
 
-    def signature(self) -> Signature:
-        parameters = tuple(parameter for parameter, _ in self.parameters)
-        bounds = self.bounds
-        return Signature(
-            self.name, parameters, bounds.block, bounds.max_threads, bounds.cluster, self.dynamic_shared
+    def free_name(self, wish: str, count: int | None = None) -> str:
+        """A name like `wish` that can be declared here, as a run if there is a `count`, and hides nothing."""
+        wish = f"%{self.stem}{wish[1:]}" if wish[0] == "%" else self.stem + wish
+        name = f"{wish}_" if count is not None and wish[-1].isdigit() else wish
+        while (
+            not self.can_declare(name, count)
+            or (self.exact.owner(name) if count is None else self.exact.has_numbered(name))
+            or name == self.name
+            or name in self.module_names
+            or (name[0] == "%" and name[1:] in instruction_set("ptx").registers)
+        ):
+            self._repeats[wish] = self._repeats.get(wish, 1) + 1
+            name = f"{wish}_{self._repeats[wish]}_"
+        return name
+
+    def can_declare(self, name: str, count: int | None = None) -> bool:
+        """Whether the innermost block can have exactly `name`, or a run that starts so."""
+        return (
+            bool(IDENTIFIER.fullmatch(name))
+            and name != "WARP_SZ"
+            and not self.exact.is_in_this_block(name, count)
+            and not self.registers.covers(name, count is not None)
+            and (count is not None or name not in self.names)
         )
 
-    def finished(self) -> list[Statement]:
-        """The whole kernel."""
+    def declare(self, name: str, count: int | None = None) -> Scope:
+        """Give `name` to the innermost block, which is returned."""
+        if not self.can_declare(require_identifier(name), count):
+            shown = name if count is None else f"{name}<{count}>"
+            is_repeated = self.exact.is_in_this_block(name, count)
+            cause = (
+                "is declared in this block already" if is_repeated else "clashes with a name that was made up"
+            )
+            raise mistake("duplicate", f"{shown} {cause}", "choose another name, or leave the name out")
+        self.exact.declare(name, count)
+        return self.exact.blocks[-1]
+
+    def heading(self) -> str:
+        """The text up to the body."""
+        is_short = self.kind == "callprototype"
+        start, end = ("", "") if is_short else ("\n    ", "\n")
+        parameters = f",{start or ' '}".join(declaration for _, declaration in self.parameters)
+        words = ["" if is_short else self.linkage, f".{self.kind}", self.attribute]
+        words.append(f"({', '.join(self.results)})" if self.results else "")
+        words.append(f"{'_' if is_short else self.name}({parameters and start + parameters + end})")
+        directives = [*map(str.rstrip, self.bounds.directives()), *self.directives]
+        return (end or " ").join([" ".join(filter(None, words)), *directives])
+
+    def header(self) -> FunctionHeader:
+        """The header as it is so far, as one that only declares."""
+        return next(each for each in self.announcement() if isinstance(each, FunctionHeader))
+
+    def announcement(self) -> Sequence[Statement]:
+        """The function without its body."""
+        return PTX.parse_fragment(f"\n{self.heading()};\n", self.scopes[0].origin)
+
+    def signature(self) -> Signature:
+        known = [parameter for parameter, _ in self.parameters if parameter]
+        bounds = self.bounds
+        if len(known) == len(self.parameters) and not self.directives:
+            return Signature(
+                self.name, tuple(known), bounds.block, bounds.max_threads, bounds.cluster, self.dynamic_shared
+            )
+        shell = PTX.parse_fragment(f"{self.heading()} {{}}", self.scopes[0].origin)
+        read = Module(tuple(shell), PTX).signatures[self.name]
+        parameters = (
+            each or plain for (each, _), plain in zip(self.parameters, read.parameters, strict=True)
+        )
+        return replace(read, parameters=tuple(parameters), dynamic_shared=self.dynamic_shared)
+
+    def block(self) -> list[Statement]:
+        """The code in its braces, under the declarations that were made for it."""
         origin = self.scopes[0].origin
-        parameters = ",".join(f"\n    {declaration}" for _, declaration in self.parameters)
-        opening = f"\n.visible .entry {self.name}({parameters}{parameters and chr(10)})\n"
-        opening += "".join([*self.bounds.directives(), "{\n", *self.registers.declarations()])
-        statements = [*PTX.parse_fragment(opening, origin), *self.declarations]
-        return [
-            *statements,
-            *PTX.parse_fragment("\n", origin),
-            *self.statements,
-            *PTX.parse_fragment("}\n", origin),
-        ]
+        opening = PTX.parse_fragment("".join(["{\n", *self.registers.declarations()]), origin)
+        statements = [*opening, *self.declarations]
+        if len(statements) > 1:
+            statements += PTX.parse_fragment("\n", origin)
+        return [*statements, *self.statements, *PTX.parse_fragment("}\n", origin)]
+
+    def finished(self) -> Sequence[Statement]:
+        """The whole function."""
+        if not self.has_body:
+            return self.announcement()
+        *heading, _ = PTX.parse_fragment(f"\n{self.heading()}\n{{", self.scopes[0].origin)
+        return [*heading, *self.block()]

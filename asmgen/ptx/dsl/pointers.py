@@ -11,6 +11,7 @@ from asmgen.build.context import current, mistake
 from asmgen.build.values import Register, Value, Var
 from asmgen.core.dtypes import DType, as_dtype, b8, u64, untyped
 from asmgen.ptx import ops
+from asmgen.ptx.dsl.declared import Declared
 from asmgen.ptx.dsl.values import Symbol
 
 Element = TypeVar("Element", covariant=True)
@@ -145,6 +146,18 @@ class PtrVar(Ptr[Element]):
         return self
 
 
+class Slot(Ptr[Element]):
+    """A variable in the parameter space, which `call` takes by its name, as an argument or in `out=`."""
+
+    __slots__ = ()
+
+    is_place = True
+
+    def __init__(self, base: Symbol, element: DType, space: str) -> None:
+        super().__init__(base, element, space)
+        self.key = (Slot, base.key)
+
+
 def pointer(address: Value, element: DType, space: str = "generic") -> Ptr[Any]:
     """The integer `address` as a pointer to `element` in the state space `space`."""
     if space not in SPACES:
@@ -157,7 +170,8 @@ def at(base: Value, offset: int = 0) -> Ptr[Any]:
     offset = _as_index(offset)
     if isinstance(base, Ptr):
         return Ptr(base.base, base.element, base.space, base.offset + offset, base.bounds)
-    return Ptr(_address_register(base), b8, None, offset)
+    # Assembly's own registers are addresses whatever their type, and the instruction judges them.
+    return Ptr(base if isinstance(base, Declared) else _address_register(base), b8, None, offset)
 
 
 def memory_type(dtype: DType) -> DType:

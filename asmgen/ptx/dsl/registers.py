@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from asmgen.core.dtypes import DType, pred
 from asmgen.ir import Name
+from asmgen.ptx.dsl.namespace import Namespace, stem_of
 from asmgen.spec import instruction_set
 
 _LETTERS = {"pred": "p", "b8": "rb", "b16": "rs", "b32": "r", "b64": "rd", "b128": "rq"}
@@ -33,7 +34,10 @@ class RegisterNames:
     Registers are declared as untyped bits, as compilers do, so that a `view` needs no `mov`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, exact: Namespace, sigil: str = "%") -> None:
+        """Each name starts with `sigil`, and is none that `exact` has had."""
+        self._exact = exact
+        self._sigil = sigil
         self._runs: dict[tuple[str | None, DType], _Run] = {}
         self._by_prefix: dict[str, _Run] = {}
 
@@ -42,6 +46,12 @@ class RegisterNames:
         number = run.count
         run.count = number + 1
         return Name(f"{run.prefix}{number}" if number or run.first is None else run.first)
+
+    def covers(self, name: str, is_run: bool = False) -> bool:
+        """Whether a register may be called `name`, or with `is_run`, `name` and a number."""
+        if is_run or (name[-1].isdigit() and stem_of(name) in self._by_prefix):
+            return stem_of(name) in self._by_prefix
+        return f"{name}_" in self._by_prefix
 
     def declarations(self) -> Iterator[str]:
         """The `.reg` lines, with their indent and line ends."""
@@ -59,15 +69,23 @@ class RegisterNames:
         stem = identifier(wish or "").strip("_")
         if not stem:
             letter = (dtype.is_float and _FLOAT_LETTERS.get(storage)) or _LETTERS[storage]
-            run = _Run(storage, f"%{letter}")
+            while self._exact.has_numbered(f"{self._sigil}{letter}"):
+                letter += "$"
+            run = _Run(storage, f"{self._sigil}{letter}")
         else:
             if _NUMBERED.fullmatch(stem) or stem in instruction_set("ptx").registers:
                 stem += "_"
-            while (taken := self._by_prefix.get(f"%{stem}_")) is not None and taken.storage != storage:
-                stem += "_"
-            run = _Run(storage, f"%{stem}_", first=f"%{stem}")
+            name = f"{self._sigil}{stem}"
+            while self._is_taken(name, storage):
+                name += "_"
+            run = _Run(storage, f"{name}_", first=name)
         self._runs[wish, dtype] = run = self._by_prefix.setdefault(run.prefix, run)
         return run
+
+    def _is_taken(self, name: str, storage: str) -> bool:
+        if run := self._by_prefix.get(f"{name}_"):
+            return run.storage != storage
+        return self._exact.has_had(name) or self._exact.has_numbered(f"{name}_")
 
 
 def identifier(name: str) -> str:

@@ -43,8 +43,13 @@ def param(kind: Any, name: str | None = None) -> Any:
     """
     builder = ptx_builder()
     body = builder.body
+    if body.kind != "entry":
+        cure = "use parameter(), or make the function with @ptx.func"
+        raise mistake("parameter", f"param() is for kernels, and {body.name} is a .{body.kind}", cure)
     name = name or assigned_name(sys._getframe(1)) or f"param_{len(body.parameters)}"
     parameter = _parameter(kind, name)
+    if parameter.kind != "scalar" and builder.address_size != 64:
+        raise mistake("parameter", f"{name} is an address of 64 bits, which needs address_size=64")
     spelling = body.unique(name)
     symbol: Ptr[Any] = Ptr(Symbol(spelling, "param", body.scopes[0]), b8, "param")
 
@@ -114,7 +119,7 @@ def shared(
     body, name = builder.body, name or assigned_name(sys._getframe(1)) or "shared"
     align = _alignment(align, dtype)
     if shape is None:
-        return Ptr(_dynamic_shared(builder, open_ended=True), dtype, "shared")
+        return Ptr(dynamic_shared(builder, open_ended=True), dtype, "shared")
 
     size = _count(shape) * dtype.size
     if _aligned(body.static_shared, align) + size <= _STATIC_SHARED_BYTES:
@@ -123,7 +128,7 @@ def shared(
     else:
         start = _aligned(body.dynamic_shared, align)
         array = Ptr(
-            _dynamic_shared(builder, open_ended=False), dtype, "shared", start, range(start, start + size)
+            dynamic_shared(builder, open_ended=False), dtype, "shared", start, range(start, start + size)
         )
         body.dynamic_shared = start + size
     total = body.static_shared if body.arena is None else _aligned(body.static_shared, _ARENA_ALIGNMENT)
@@ -150,11 +155,16 @@ def _declare(builder: Builder, space: str, name: str, dtype: DType, size: int, a
     return Ptr(Symbol(name, space, body.scopes[0]), dtype, space, 0, range(size))
 
 
-def _dynamic_shared(builder: Builder, open_ended: bool) -> Symbol:
+def dynamic_shared(builder: Builder, open_ended: bool) -> Symbol:
+    """The start of the dynamic shared memory, of which an `open_ended` user takes all."""
     body = builder.body
+    if not open_ended and body.kind != "entry":
+        message = f"{body.name} is not a kernel, so its shared memory must fit in 48 KiB"
+        raise mistake("shared-memory", message, "declare the array in the kernel, and pass a pointer")
     if body.arena is None:
         body.arena, body.is_open_ended = body.unique(f"{body.name}_shared"), open_ended
-        builder.items.append(
+        builder.contents.claim(body.arena, defines=False)
+        builder.contents.items.append(
             builder.parse(f"\n.extern .shared .align {_ARENA_ALIGNMENT} .b8 {body.arena}[];\n")
         )
     elif open_ended or body.is_open_ended:
