@@ -18,7 +18,7 @@ from asmgen.cli.fmt import fmt
 from asmgen.cli.isa import isa
 from asmgen.cli.lift import lift
 from asmgen.cli.outcome import Outcome
-from asmgen.cli.output import remark, say, show
+from asmgen.cli.output import remark, say
 from asmgen.cli.run import run
 from asmgen.cli.status import Status
 from asmgen.core.errors import AsmgenError, KernelWarning
@@ -52,8 +52,7 @@ def _show_warning(
     line: object = None,
 ) -> None:
     if isinstance(message, KernelWarning):
-        for diagnostic in message.diagnostics:
-            show(diagnostic, sys.stderr)
+        Outcome().report(message.diagnostics)
     else:
         remark(f"{filename}:{lineno}: {category.__name__}: {message}")
 

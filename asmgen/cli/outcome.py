@@ -1,6 +1,9 @@
 """What a command has found wrong, and the exit status that follows from it."""
 
 import contextlib
+import dataclasses
+import itertools
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NoReturn, TextIO
@@ -13,6 +16,7 @@ from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import AsmgenError, DeviceError, SourceError, ToolError, UsageError
 
 _CODES = {UsageError: "usage", ToolError: "tool", DeviceError: "device"}
+_TYPER = os.path.dirname(typer.__file__) + os.sep
 
 
 class Outcome:
@@ -26,7 +30,7 @@ class Outcome:
 
     def report(self, diagnostics: Iterable[Diagnostic], file: str | None = None) -> None:
         """Take in findings, which are about `file` if they name no place."""
-        for diagnostic in diagnostics:
+        for diagnostic in map(_within_the_command, diagnostics):
             self.found.append(diagnostic.as_json() | ({} if diagnostic.location else {"file": file}))
             if diagnostic.severity == "error":
                 self.worsen(Status.ERRORS)
@@ -55,3 +59,12 @@ class Outcome:
 
     def exit(self) -> NoReturn:
         raise typer.Exit(self.status)
+
+
+def _within_the_command(diagnostic: Diagnostic) -> Diagnostic:
+    """`diagnostic` without the calls that led to the command, which are outside asmgen but not the user's."""
+    if diagnostic.location is None:
+        return diagnostic
+    chain = (diagnostic.location, *diagnostic.location.callers)
+    calls = tuple(itertools.takewhile(lambda call: not call.file.startswith(_TYPER), chain))
+    return dataclasses.replace(diagnostic, location=calls[0]._replace(callers=calls[1:]) if calls else None)

@@ -1,17 +1,21 @@
 """The files that a command is given, standard input among them."""
 
 import os
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from asmgen.core.errors import UsageError
+from asmgen.core.errors import ParseError, UsageError
 from asmgen.core.targets import Target
 from asmgen.ir import Module
 from asmgen.ir.module import MAX_FILE_SIZE
 
 STANDARD = "-"
 """In place of a path, this means standard input or output."""
+
+_IMPORT = re.compile(rb"^(from|import) asmgen\b", re.M)
+_NOT_ASSEMBLY = "this is Python, not assembly; check, build and run take it as a .py file, or with --python"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +48,21 @@ class Source:
             with open(self.path, "rb") as file:
                 return file.read(MAX_FILE_SIZE + 1)
         except OSError as error:
-            raise UsageError(f"can't be read: {error.strerror}") from None
+            raise UsageError(f"can't read {self.name}: {error.strerror}") from None
 
     def assembly(self, target: Target | None = None) -> Module:
         """The module that it spells."""
         from asmgen.files import read_bytes
 
         if self.is_python:
-            raise UsageError("this command takes assembly, and this is Python; `asmgen build` takes that")
-        return read_bytes(self.content(), self.name, target)
+            raise UsageError(_NOT_ASSEMBLY)
+        content = self.content()
+        try:
+            return read_bytes(content, self.name, target)
+        except ParseError:
+            if _IMPORT.search(content):
+                raise UsageError(_NOT_ASSEMBLY) from None
+            raise
 
 
 def sources(paths: list[str] | None, python: bool = False) -> list[Source]:

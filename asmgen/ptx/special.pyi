@@ -10,6 +10,8 @@ ctaid: Special
 """The block's position in the grid. (u32)"""
 nctaid: Special
 """The size of the grid, in blocks. (u32)"""
+gridid: Special
+"""A number that tells this launch from others in its context. (u64)"""
 laneid: Special
 """The thread's lane in its warp. (u32)"""
 warpid: Special
@@ -20,8 +22,6 @@ smid: Special
 """The multiprocessor that runs the thread, which may change. (u32)"""
 nsmid: Special
 """One more than the largest %smid. (u32)"""
-gridid: Special
-"""A number that tells this launch from others in its context. (u64)"""
 is_explicit_cluster: Special
 """Whether the launch set clusters. (pred)"""
 clusterid: Special

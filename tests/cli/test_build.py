@@ -107,6 +107,17 @@ def test_a_mistake_in_python_is_reported_at_its_line(cli, old, new, message):
     assert [made["output"] for made in result.json["results"]] == ["scale.cubin"]
 
 
+def test_only_the_user_s_own_calls_are_listed(cli):
+    Path("bad.py").write_text("from asmgen.ptx import ops\ndef helper():\n    ops.lod\nhelper()\n")
+    assert re.findall("called from (.*)", cli("build", "bad.py").err) == ["bad.py:4"]
+
+
+def test_piped_python_is_run_only_on_request(cli):
+    result = cli("build", stdin=FILL.encode())
+    assert (result.status, "--python" in result.err, "loading" in result.err) == (2, True, False)
+    assert ".entry fill" in cli("build", "--python", stdin=FILL.encode()).out
+
+
 def test_what_the_assembler_refuses_is_not_written(cli):
     result = cli("build", "wrong.ptx")
     assert result.status == 1

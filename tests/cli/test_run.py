@@ -5,6 +5,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from asmgen import Diagnostic, KernelFault
 from tests.runtime.host_backend import array_at
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
@@ -68,6 +69,17 @@ def test_the_geometry_and_the_options_reach_the_device(run, host):
     shape = launch.geometry
     assert (shape.grid, shape.block, shape.cluster, shape.shared) == ((4, 2, 1), (8, 2, 2), (2, 1, 1), 64)
     assert host.backend.loads == [["-O1"]]
+
+
+def test_the_assembler_s_warnings_and_a_fault_are_shown_and_nothing_is_saved(run, host):
+    def fault(launch):
+        raise KernelFault(Diagnostic("error", "device-fault", "bad address"))
+
+    host.backend.kernel, host.backend.diagnostics = fault, [Diagnostic("warning", "slow", "it spills")]
+    result = run("scale.ptx 2 x.npy --block 6 --save x=y.npy")
+    assert (result.status, Path("y.npy").exists()) == (1, False)
+    assert result.err.startswith("warning[slow]: it spills\n")
+    assert "error[device-fault]: bad address" in result.err
 
 
 def test_numbers_fill_their_parameters(run, host):

@@ -5,7 +5,7 @@ from typing import Any
 
 from asmgen.build.ops import python_name
 from asmgen.cli.isa.examples import example
-from asmgen.cli.isa.wording import gate_in_words, spell
+from asmgen.cli.isa.wording import gate_in_words, renamed, spell
 from asmgen.cli.vendors import HABITS
 from asmgen.core.targets import Target, all_targets
 from asmgen.spec import Form, OperandSpec, Register, Variant
@@ -82,14 +82,17 @@ def _slot(slot: Slot, target: Target | None) -> Entry:
 
 def _conditions(form: Form) -> Iterator[str]:
     """The gates and the operands that only some choices of modifiers bring."""
+    # A slot with one word is shown as that word, so the reader has never seen its name.
+    shown = {slot.name: next(iter(slot.choices)) for slot in form.slots if len(slot.choices) == 1}
     for when, gate in form.gates:
         if when != ALWAYS:
-            yield f"when {spell(when)}: {gate_in_words(gate)}"
+            yield f"when {spell(renamed(when, shown))}: {gate_in_words(gate)}"
     for operand in form.operands:
+        subject = f"{'an optional' if operand.optional else 'the'} operand {operand.name} ({operand.role})"
         if operand.when != ALWAYS:
-            yield f"when {spell(operand.when)}: the operand {operand.name} ({operand.role})"
+            yield f"when {spell(renamed(operand.when, shown))}: {subject}"
         elif operand.optional:
-            yield f"the operand {operand.name} ({operand.role}) may be left out"
+            yield subject
 
 
 def _operand(operand: OperandSpec) -> Entry:

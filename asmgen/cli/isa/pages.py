@@ -10,11 +10,12 @@ from asmgen.core.targets import all_targets
 
 _WIDTH = 110
 _LABEL = 12
+_NAME = 28
 
 
 def listing(entries: Sequence[Entry]) -> str:
     """A line for each of `entries`."""
-    return "\n".join(columns((entry["name"], entry["description"]) for entry in entries))
+    return "\n".join(f"{entry['name']:{_NAME}}  {entry['description']}" for entry in entries)
 
 
 def page(entry: Entry) -> str:

@@ -1,5 +1,7 @@
 """The spec's gates and conditions, in words."""
 
+from collections.abc import Mapping
+
 from asmgen.core.spelling import one_of
 from asmgen.spec import Gate
 from asmgen.spec.expressions import FUNCTIONS, Expression, describe, evaluate, variables
@@ -30,6 +32,14 @@ def gate_in_words(*gates: Gate) -> str:
             where = f" on {one_of(gate.dropped_from)}" if gate.dropped_from else ""
             words.append(f"gone{where}" + (f" from ISA {gate.dropped}" if gate.dropped != EARLIEST else ""))
     return ", ".join(dict.fromkeys(words))
+
+
+def renamed(expression: Expression, names: Mapping[str, str]) -> Expression:
+    """`expression` with other `names` for some of its variables."""
+    operator, *parts = expression
+    if operator == "variable":
+        return operator, names.get(parts[0], parts[0])
+    return expression if operator == "constant" else (operator, *(renamed(part, names) for part in parts))
 
 
 def spell(expression: Expression, within: int = 0) -> str:
