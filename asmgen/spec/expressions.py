@@ -63,6 +63,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": min,
 }
 
+
 def _present(value: Any) -> Any:
     """`value` without the alternatives that came to `none`."""
     return tuple(choice for choice in value if choice is not None) if isinstance(value, tuple) else value

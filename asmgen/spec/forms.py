@@ -63,7 +63,8 @@ class EffectRule(NamedTuple):
 class Form:
     """The instructions that are spelt as `name` and then the modifiers in `slots`.
 
-    `defaults` gives each variable its value for when no modifier sets it.
+    `defaults` gives each variable its value for when no modifier sets it. `cases` are the variables that
+    no modifier sets, each with all its values. `alias_of` is the form that this one is another name for.
     """
 
     name: str
@@ -75,6 +76,9 @@ class Form:
     gates: tuple[tuple[Expression, Gate], ...]
     operands: tuple[OperandRule, ...]
     effects: tuple[EffectRule, ...]
+    cases: tuple[tuple[str, Expression], ...] = ()
+    facts: tuple[tuple[str, Expression], ...] = ()
+    alias_of: str | None = None
 
     @property
     def mnemonic(self) -> str:

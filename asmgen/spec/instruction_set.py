@@ -1,49 +1,62 @@
-"""A dialect's forms and registers, loaded from the disk cache one mnemonic at a time."""
+"""A dialect's forms and registers, loaded from the disk cache one family of forms at a time."""
 
 from __future__ import annotations
 
 import functools
 import os
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asmgen.core import cache
 from asmgen.core.spelling import did_you_mean, one_of
-from asmgen.core.targets import ISA_FOLDER
+from asmgen.core.targets import ISA_FOLDER, as_target
 from asmgen.spec.forms import Form, Register
+from asmgen.spec.gates import Gate
 from asmgen.spec.mismatch import Mismatch
 from asmgen.spec.modifiers import Classes, explain, legal_filling
 from asmgen.spec.variants import Variant, variants_of
 
 
 class _Compiled(NamedTuple):
-    pickled_forms: Mapping[str, bytes]
+    """A family is the forms that one item makes. They share most of their parts, so they stay together."""
+
+    pickled_families: Sequence[bytes]
+    families_of: Mapping[str, Sequence[int]]
     registers: Mapping[str, Register]
     classes: Classes
+    settings: Mapping[str, tuple[Any, ...]]
 
 
 class InstructionSet:
     """What the .isa files in `folder` describe. A mistake in one raises `SpecError`."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._pickled_forms, self.registers, self._classes = _load(Path(folder))
+        self._pickled, self._families_of, self.registers, self._classes, self.settings = _load(Path(folder))
+        self._families: dict[int, tuple[Form, ...]] = {}
         self._forms: dict[str, tuple[Form, ...]] = {}
-        self._variants: dict[str, tuple[Variant, ...]] = {}
+        self._variants: dict[tuple[Any, ...], tuple[Variant, ...]] = {}
 
     @property
     def mnemonics(self) -> list[str]:
         """The first word of each instruction."""
-        return sorted(self._pickled_forms)
+        return sorted(self._families_of)
 
     def forms(self, mnemonic: str) -> tuple[Form, ...]:
         """The forms whose names start with this word."""
         if mnemonic not in self._forms:
-            if mnemonic not in self._pickled_forms:
+            if mnemonic not in self._families_of:
                 return ()
-            self._forms[mnemonic] = pickle.loads(self._pickled_forms[mnemonic])
+            families = map(self._family, self._families_of[mnemonic])
+            self._forms[mnemonic] = tuple(f for family in families for f in family if f.mnemonic == mnemonic)
         return self._forms[mnemonic]
+
+    def _family(self, number: int) -> tuple[Form, ...]:
+        if number not in self._families:
+            self._families[number] = pickle.loads(self._pickled[number])
+        return self._families[number]
 
     def __iter__(self) -> Iterator[Form]:
         return (form for mnemonic in self.mnemonics for form in self.forms(mnemonic))
@@ -55,25 +68,39 @@ class InstructionSet:
             words.update(form.name.split(".")[1:], *(slot.choices for slot in form.slots))
         return words
 
-    def variants(self, opcode: str) -> tuple[Variant, ...]:
-        """All that `opcode` can be, on any target. Raises `Mismatch` if it is nothing."""
-        if opcode not in self._variants:
-            self._variants[opcode] = self._find_variants(opcode)
-        return self._variants[opcode]
+    def variants(self, opcode: str, **settings: Any) -> tuple[Variant, ...]:
+        """All that `opcode` can be, on any target. Raises `Mismatch` if it is nothing.
 
-    def _find_variants(self, opcode: str) -> tuple[Variant, ...]:
+        A `setting` that is not given takes its first value, except that `target` takes each in turn.
+        """
+        key = (opcode, *settings.items())
+        if key not in self._variants:
+            chosen = {name: values[0] for name, values in self.settings.items()} | settings
+            if "target" in chosen and "target" not in settings:
+                self._variants[key] = tuple(self._on_each_target(opcode, settings))
+            else:
+                self._variants[key] = self._find_variants(opcode, chosen)
+        return self._variants[key]
+
+    def _on_each_target(self, opcode: str, settings: Mapping[str, Any]) -> Iterator[Variant]:
+        for target in self.settings["target"]:
+            for variant in self.variants(opcode, **settings, target=target):
+                if variant.refusal(as_target(target)) is None:
+                    yield replace(variant, needs=(*variant.needs, (opcode, Gate(on=(target,)))))
+
+    def _find_variants(self, opcode: str, settings: Mapping[str, Any]) -> tuple[Variant, ...]:
         words = opcode.split(".")
         named = [form for form in self.forms(words[0]) if f"{opcode}.".startswith(f"{form.name}.")]
         if not named:
             raise self._unknown(words)
-        variants: list[Variant] = []
-        for form in named:
-            filling = legal_filling(form, words[form.name.count(".") + 1 :], self._classes)
-            if filling is not None:
-                variants += variants_of(form, filling, opcode)
-        if not variants:
+        filled = [
+            (form, filling)
+            for form in named
+            if (filling := legal_filling(form, words[form.name.count(".") + 1 :], self._classes)) is not None
+        ]
+        if not filled:
             raise explain(opcode, named, self._classes)
-        return tuple(variants)
+        return tuple(v for form, filling in filled for v in variants_of(form, filling, opcode, settings))
 
     def _unknown(self, words: list[str]) -> Mismatch:
         names = sorted({form.name for form in self.forms(words[0])})
@@ -105,8 +132,12 @@ def _compile(sources: list[Path]) -> _Compiled:
     from asmgen.spec.reader import read_spec
 
     spec = read_spec(sources)
-    by_mnemonic: dict[str, list[Form]] = {}
+    families: dict[object, list[Form]] = {}
     for form in spec.forms:
-        by_mnemonic.setdefault(form.mnemonic, []).append(form)
-    pickled = {mnemonic: pickle.dumps(tuple(forms)) for mnemonic, forms in by_mnemonic.items()}
-    return _Compiled(pickled, spec.registers, spec.classes)
+        families.setdefault(form.location, []).append(form)
+    families_of: dict[str, list[int]] = {}
+    for number, family in enumerate(families.values()):
+        for mnemonic in dict.fromkeys(form.mnemonic for form in family):
+            families_of.setdefault(mnemonic, []).append(number)
+    pickled = [pickle.dumps(tuple(family)) for family in families.values()]
+    return _Compiled(pickled, families_of, spec.registers, spec.classes, spec.settings)

@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from lark import Token
@@ -30,6 +31,14 @@ class Macro(NamedTuple):
     body: Expression
 
 
+class Template(NamedTuple):
+    """Lines that forms share. They are read anew, as lines of `path`, for each form that uses them."""
+
+    parameters: tuple[str, ...]
+    lines: list[Node]
+    path: Path
+
+
 @dataclass
 class Scope:
     """The names that a line can use.
@@ -43,10 +52,12 @@ class Scope:
     bound: dict[str, Expression] = field(default_factory=lambda: {"none": ("constant", None)})
     domains: dict[str, Mapping[str, Choice]] = field(default_factory=dict)
     words: set[str] = field(default_factory=set)
+    templates: dict[str, Template] = field(default_factory=dict)
 
     def nested(self) -> Scope:
         """A scope whose additions leave this one as it is."""
-        return Scope({**self.sets}, {**self.callables}, {**self.bound}, {**self.domains}, {*self.words})
+        tables = ({**self.sets}, {**self.callables}, {**self.bound}, {**self.domains})
+        return Scope(*tables, {*self.words}, {**self.templates})
 
     def choices(self, node: Node) -> dict[str, Choice]:
         """The words that `a | $b | c{N: 1..4}` stands for, which are known from now on."""
@@ -176,7 +187,7 @@ def _targets(node: Node | None) -> tuple[str, ...]:
 
 def _substitute(expression: Expression, arguments: Mapping[str, Expression]) -> Expression:
     if expression[0] == "variable":
-        return arguments[expression[1]]
+        return arguments.get(expression[1], expression)
     if expression[0] == "constant":
         return expression
     return (expression[0], *[_substitute(part, arguments) for part in expression[1:]])

@@ -62,6 +62,7 @@ class Variant:
     options: tuple[OperandSpec, ...] = field(repr=False)
     effects: tuple[Effect, ...] = field(repr=False)
     needs: tuple[tuple[str, Gate], ...] = field(repr=False)
+    facts: Mapping[str, Any] = field(repr=False)
 
     @property
     def since(self) -> Version:
@@ -101,16 +102,36 @@ def broken_requirement(form: Form, filling: Filling) -> Requirement | None:
         raise _unsound(form, filling, error) from error
 
 
-def variants_of(form: Form, filling: Filling, opcode: str) -> list[Variant]:
-    """One variant for each way to give the form's operands, those with fewer operands first."""
+def variants_of(
+    form: Form, filling: Filling, opcode: str, settings: Mapping[str, Any] | None = None
+) -> list[Variant]:
+    """For each of the form's cases, one variant for each way to give its operands, the fewest first."""
     try:
-        return sorted(_variants(form, filling, opcode), key=lambda variant: len(variant.operands))
+        return [
+            variant
+            for values in _cases(form, {**values_of(form, filling), **(settings or {})})
+            for variant in sorted(_variants(form, filling, opcode, values), key=lambda v: len(v.operands))
+        ]
     except (TypeError, ArithmeticError, UsageError) as error:
         raise _unsound(form, filling, error) from error
 
 
-def _variants(form: Form, filling: Filling, opcode: str) -> Iterator[Variant]:
-    values = values_of(form, filling)
+def _cases(form: Form, values: dict[str, Any]) -> list[dict[str, Any]]:
+    """`values` with each combination that the form's `for` lines give."""
+    cases = [values]
+    for name, listed in form.cases:
+        cases = [
+            case | {name: value}
+            for case in cases
+            for part in alternatives(evaluate(listed, case))
+            for value in (part if isinstance(part, range) else [part])
+            if value is not None
+        ]
+    return cases
+
+
+def _variants(form: Form, filling: Filling, opcode: str, values: dict[str, Any]) -> Iterator[Variant]:
+    facts = {name: evaluate(value, values) for name, value in form.facts}
     needs = [(opcode, gate) for when, gate in form.gates if evaluate(when, values)]
     for slot, word in zip(form.slots, filling, strict=True):
         if word is not None:
@@ -128,7 +149,7 @@ def _variants(form: Form, filling: Filling, opcode: str) -> Iterator[Variant]:
         operands = tuple(filter(None, chosen))
         gated = [(f"{opcode} with {operand}", operand.kinds[0].gate) for operand in operands]
         all_needs = tuple(need for need in (*needs, *gated) if need[1] != OPEN)
-        yield Variant(opcode, form, values, operands, options, effects, all_needs)
+        yield Variant(opcode, form, values, operands, options, effects, all_needs, facts)
 
 
 def _operand(rule: OperandRule, values: Mapping[str, Any]) -> OperandSpec:
