@@ -3496,7 +3496,7 @@ Bring a tensor map into the copy engine's cache.
 Bring at least 32 bytes into L1, from a global address that is known to be valid.
 """
 prefetchu: _Op_prefetchu
-"""Bring the line at a generic address into the uniform cache."""
+"""Bring the line at a global address into the uniform cache."""
 prmt: _Op_prmt
 """Pick four of the eight bytes of a and b, by the nibbles of `selector` or by one of a mode's patterns."""
 rcp: _Op_rcp
