@@ -1,7 +1,7 @@
 """GPU assembly from Python: build it, read and edit it, check it, and launch it.
 
-`asmgen.ptx` is NVIDIA's dialect and `asmgen.kernels` the kernel library. The names here are
-imported when first used, so that each job pays only for what it needs.
+`asmgen.ptx` is NVIDIA's dialect, `asmgen.gcn` AMD's, and `asmgen.kernels` the kernel library. The names
+here are imported when first used, so that each job pays only for what it needs.
 """
 
 import importlib
@@ -27,14 +27,14 @@ from asmgen.core.tensor_map import TensorMap
 from asmgen.ir import Module
 
 if TYPE_CHECKING:
-    from asmgen import kernels, ptx, tile
+    from asmgen import gcn, kernels, ptx, tile
     from asmgen.files import read
     from asmgen.runtime import Device
 else:
     _HOMES = {"Device": "runtime", "read": "files"}
 
     def __getattr__(name):
-        if name in ("kernels", "ptx", "tile"):
+        if name in ("gcn", "kernels", "ptx", "tile"):
             return importlib.import_module(f"asmgen.{name}")
         if name in _HOMES:
             return getattr(importlib.import_module(f"asmgen.{_HOMES[name]}"), name)
@@ -62,6 +62,7 @@ __all__ = [
     "ToolError",
     "UsageError",
     "check",
+    "gcn",
     "kernels",
     "lift",
     "ptx",

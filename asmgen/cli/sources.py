@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from asmgen.core.errors import ParseError, UsageError
+from asmgen.core.limits import MAX_FILE_SIZE
 from asmgen.core.targets import Target
 from asmgen.ir import Module
-from asmgen.ir.module import MAX_FILE_SIZE
 
 STANDARD = "-"
 """In place of a path, this means standard input or output."""

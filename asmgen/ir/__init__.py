@@ -6,6 +6,7 @@ so printing one gives back the text that it was read from.
 
 from asmgen.ir.dialect import Binary, Dialect, RegisterUsage, Resources
 from asmgen.ir.edit import Editor
+from asmgen.ir.expansion import Expansion
 from asmgen.ir.module import Function, Module
 from asmgen.ir.operands import (
     Address,
@@ -31,6 +32,7 @@ __all__ = [
     "Dialect",
     "Directive",
     "Editor",
+    "Expansion",
     "Expression",
     "Field",
     "Function",

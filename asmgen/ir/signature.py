@@ -16,7 +16,8 @@ class Parameter:
     `dtype` is a scalar's type, or the type of the elements behind a pointer or a tensor map, where
     that is known. Assembly seldom says which integers are pointers, so a 64-bit `scalar` also takes
     an array, and 128 `bytes` take a tensor map. A `readonly` pointer is never written through.
-    `box` and `swizzle` are what the kernel expects of a tensor map, if it says.
+    `box` and `swizzle` are what the kernel expects of a tensor map, if it says. `offset` is its place among
+    the arguments' bytes, where the dialect fixes that.
     """
 
     name: str
@@ -26,6 +27,7 @@ class Parameter:
     readonly: bool = False
     box: tuple[int, ...] | None = None
     swizzle: Swizzle | None = None
+    offset: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,8 @@ class Signature:
     """A kernel's parameters, and the geometry that it demands.
 
     `block` and `cluster` are exact. `dynamic_shared` is the number of bytes of dynamic shared
-    memory that the kernel lays out itself; a launch gives it at least that many.
+    memory that the kernel lays out itself; a launch gives it at least that many. `hidden` parameters
+    are filled by the runtime, and `argument_bytes` is the size of all parameters, where that is fixed.
     """
 
     name: str
@@ -42,3 +45,5 @@ class Signature:
     max_threads: int | None = None
     cluster: Extent | None = None
     dynamic_shared: int = 0
+    hidden: tuple[Parameter, ...] = ()
+    argument_bytes: int | None = None

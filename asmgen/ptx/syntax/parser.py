@@ -6,9 +6,9 @@ import re
 
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ParseError
+from asmgen.core.limits import MAX_FILE_SIZE
 from asmgen.core.location import Location, Origin
 from asmgen.ir import Directive, Instruction, Label, Operand, ScopeClose, ScopeOpen, Statement, Trivia
-from asmgen.ir.module import MAX_FILE_SIZE
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.syntax.operands import OperandReader, OperandTable
 from asmgen.ptx.syntax.plain import PlainReader

@@ -1,0 +1,108 @@
+"""Collects the statements that are left once macros are expanded, and follows what they do to symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from asmgen.gcn.nodes import Assignment
+from asmgen.gcn.operands import Register, RegisterList, Resolved, Value
+from asmgen.gcn.syntax.expressions import Code, compile_expression
+from asmgen.gcn.syntax.resolver import Resolver
+from asmgen.gcn.syntax.symbols import Symbols
+from asmgen.gcn.syntax.tokens import Mistake, is_name, unquoted
+from asmgen.gcn.target_id import TargetId
+from asmgen.ir import Directive, Expansion, Instruction, Label, Statement, String
+
+ASSIGNMENTS = (".set", ".equ", ".equiv")
+_NEXT_FREE = {"v": ".amdgcn.next_free_vgpr", "s": ".amdgcn.next_free_sgpr"}
+_GENERATION = tuple(f".amdgcn.gfx_generation_{part}" for part in ("number", "minor", "stepping"))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Program(Expansion):
+    """An expansion with the meaning of each instruction, its symbols, and the target that it is for."""
+
+    resolved: Mapping[Instruction, Resolved]
+    symbols: Symbols
+    target: TargetId | None
+
+
+class Collector:
+    """Takes the statements of a program, from first to last."""
+
+    def __init__(self, target: TargetId | None, defines: Mapping[str, int]) -> None:
+        self.symbols = Symbols()
+        self.statements: list[Statement] = []
+        self.sources: dict[Statement, tuple[Statement, tuple[Statement, ...]]] = {}
+        self._resolver = Resolver(self.symbols)
+        self._resolved: dict[Instruction, Resolved] = {}
+        self._codes: dict[str, Code] = {}
+        self._target: TargetId | None = None
+        if target:
+            self._aim(target, -1)
+        for name, value in {**dict.fromkeys(_NEXT_FREE.values(), 0), **defines}.items():
+            self.symbols.define(name, value, -1)
+
+    def program(self) -> Program:
+        return Program(tuple(self.statements), self.sources, self._resolved, self.symbols, self._target)
+
+    def code(self, text: str) -> Code:
+        code = self._codes.get(text)
+        if code is None:
+            code = self._codes[text] = compile_expression(text)
+        return code
+
+    def add(self, statement: Statement) -> None:
+        point = len(self.statements)
+        if isinstance(statement, Instruction):
+            half: Resolved | None
+            half = self._resolved[statement] = self._resolver.resolve(statement)
+            while half:
+                for item in half.items:
+                    if isinstance(item, Register | RegisterList):
+                        self._count(item, point)
+                half = half.second
+        elif isinstance(statement, Assignment):
+            self._assign(statement.name, statement.value.text, point)
+        elif isinstance(statement, Label):
+            self.symbols.define_label(unquoted(statement.name), point)
+        elif isinstance(statement, Directive):
+            self._directive(statement, point)
+        self.statements.append(statement)
+
+    def _directive(self, directive: Directive, point: int) -> None:
+        name, operands = directive.name.lower(), directive.operands
+        if name in ASSIGNMENTS:
+            if len(operands) != 2 or not (is_name(operands[0].text) or isinstance(operands[0], String)):
+                raise Mistake(f"{name} takes a name, a comma and a value")
+            if name == ".equiv" and operands[0].text in self.symbols:
+                raise Mistake(
+                    f"{operands[0]} is already defined; .set may change a symbol", code="expression"
+                )
+            self._assign(operands[0].text, operands[1].text, point)
+        elif name == ".amdgcn_target":
+            target = TargetId.parse(unquoted(operands[0].text)) if len(operands) == 1 else None
+            if target is None or not isinstance(operands[0], String):
+                raise Mistake('.amdgcn_target takes a string such as "amdgcn-amd-amdhsa--gfx942"')
+            self._aim(target, point)
+
+    def _assign(self, name: str, text: str, point: int) -> None:
+        # An assignment to the location counter moves it, and makes no symbol.
+        if name != ".":
+            self.symbols.assign(unquoted(name), self.code(text), point)
+
+    def _aim(self, target: TargetId, point: int) -> None:
+        self._target = target
+        for name, value in zip(_GENERATION, target.generation, strict=True):
+            self.symbols.define(name, value, point)
+
+    def _count(self, value: Value, point: int) -> None:
+        """Keep up the symbols in which llvm-mc counts the registers that it has seen."""
+        if isinstance(value, RegisterList):
+            for item in value.items:
+                self._count(item, point)
+        elif isinstance(value, Register) and (name := _NEXT_FREE.get(value.file)):
+            stop = value.first + value.count
+            if stop > (self.symbols.latest(name) or 0):
+                self.symbols.define(name, stop, point)
