@@ -13,7 +13,7 @@ from asmgen.ptx.kinds import is_compatible
 from asmgen.ptx.nodes import FunctionHeader, Variable
 from asmgen.ptx.resolve import Names, Symbol, shape_of
 from asmgen.ptx.resolve.shapes import UNKNOWN
-from asmgen.spec import Variant
+from asmgen.spec import Mismatch, Variant
 
 
 class Calls:
@@ -23,6 +23,19 @@ class Calls:
         self._names = names
         self._findings = findings
         self._lists: dict[int, list[FunctionHeader]] = {}
+        self._returned: set[Symbol | None] = set()
+
+    def excuse(self, named: Iterable[Symbol]) -> None:
+        """Allow that an instruction which is not understood was a call, and gave what it `named` a value."""
+        self._returned.update(named)
+
+    def check_access(self, instruction: Instruction, variant: Variant, named: Iterable[Symbol]) -> None:
+        """A .param in a body can be loaded only once a call has returned it."""
+        for symbol in named:
+            is_local = symbol.variable and symbol.variable.space == "param" and not symbol.is_parameter
+            if is_local and symbol not in self._returned and "param" in variant.subjects("reads"):
+                message = f"{symbol.name} is loaded, but no call above has it as a result"
+                self._findings.error("parameter", instruction, message, "use .local for memory of your own")
 
     def add_list(self, owner: Directive | Variable, entries: Iterable[Operand]) -> None:
         """Note the functions among the `entries` of a .calltargets list or an array, which a call may name."""
@@ -38,6 +51,7 @@ class Calls:
             for spec, operand in zip(variant.operands, call.operands, strict=True)
             if isinstance(operand, Group)
         }
+        self._returned.update(self._names.find(result.text) for result in groups.get(True, ()))
         *_, last = [operand for operand in call.operands if not isinstance(operand, Group)]
         symbol = self._names.find(last.text)
         headers = self._callees(call, symbol) if symbol else []
@@ -84,7 +98,10 @@ class Calls:
                 yield f"{noun} {number} of {callee}, {operand}, {fault[0]}", *fault[1:]
 
     def _fault(self, operand: Operand, formal: Variable, noun: str) -> tuple[str, ...] | None:
-        shape = shape_of(operand, self._names)
+        try:
+            shape = shape_of(operand, self._names)
+        except Mismatch:
+            return None
         wanted = find_dtype(formal.type)
         if shape == UNKNOWN or wanted is None or (shape.sort == "sink" and noun == "result"):
             return None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.targets import Target
 from asmgen.ir import Directive, Instruction, Label, Module, ScopeClose, ScopeOpen, Statement, Trivia
-from asmgen.ptx.check.bodies import Body, check_flow
+from asmgen.ptx.check.bodies import Body, flow_of
 from asmgen.ptx.check.calls import Calls
 from asmgen.ptx.check.directives import DebugData, Place, check_place
 from asmgen.ptx.check.findings import Findings, since
@@ -16,10 +17,10 @@ from asmgen.ptx.check.header import check_header
 from asmgen.ptx.check.initializers import Initializers
 from asmgen.ptx.check.instructions import Instructions
 from asmgen.ptx.check.kernels import Declared, Demands, check_constants, check_kernels
-from asmgen.ptx.check.linkage import check_alias, check_clash
+from asmgen.ptx.check.linkage import check_alias, check_clash, check_defined
 from asmgen.ptx.check.undeclared import Undeclared
-from asmgen.ptx.check.variables import check_variable
-from asmgen.ptx.nodes import Declaration, FunctionHeader
+from asmgen.ptx.check.variables import Site, check_variable
+from asmgen.ptx.nodes import Declaration, FunctionHeader, Variable
 from asmgen.ptx.resolve import Binder, Names, Symbol, accesses
 from asmgen.spec import InstructionSet, instruction_set
 
@@ -67,14 +68,21 @@ class _Checker:
             previous = statement
         for earlier, later in self._names.clashes:
             check_clash(earlier, later, self._findings)
+        if not self._header.is_fragment:
+            check_defined(self._statements, self._findings)
         check_kernels(self._functions, self._findings)
         check_constants(self._constants, self._findings)
         return self._findings.in_order(self._statements)
 
     def _instruction(self, instruction: Instruction) -> None:
         variant, symbols = self._instructions.check(instruction)
-        is_call = variant is not None and "call" in variant.subjects("flow")
-        callees = self._calls.check(instruction, variant) if variant and is_call else ()
+        callees: Sequence[FunctionHeader] = ()
+        if variant is None:
+            self._calls.excuse(symbols)
+        elif flow_of(variant) == "call":
+            callees = self._calls.check(instruction, variant)
+        elif symbols:
+            self._calls.check_access(instruction, variant, symbols)
         if self._current is not None:
             body, demands = self._current
             body.add(instruction, variant, accesses(instruction, variant, self._names), symbols)
@@ -92,8 +100,7 @@ class _Checker:
         elif isinstance(statement, ScopeClose) and not self._names.depth:
             self._close()
         elif isinstance(statement, Label) and self._current is not None:
-            body = self._current[0]
-            body.labels[statement] = len(body.steps)
+            self._current[0].add_label(statement)
         elif isinstance(statement, Declaration):
             self._declaration(statement)
         elif isinstance(statement, FunctionHeader):
@@ -105,7 +112,7 @@ class _Checker:
         """Whether the brace after `previous` opens a function or a section, which is then entered."""
         if isinstance(previous, FunctionHeader) and previous is self._names.function:
             self._place = "function"
-            self._current = Body(previous), self._functions.setdefault(previous.name, Demands(previous))
+            self._current = Body(), self._functions.setdefault(previous.name, Demands(previous))
             return True
         if isinstance(previous, Directive) and previous.name == ".section" and self._names.depth == 1:
             self._place = "section"
@@ -114,18 +121,12 @@ class _Checker:
 
     def _close(self) -> None:
         if self._current is not None:
-            check_flow(self._current[0], self._findings)
+            self._current[0].check(self._findings)
         self._place, self._current = self._outside, None
 
     def _declaration(self, declaration: Declaration) -> None:
         for variable in declaration.variables:
-            is_linked = (
-                self._header.is_fragment
-                and not self._names.depth
-                and variable.space in ("global", "const", "shared")
-            )
-            site = "module" if self._place == "module" or is_linked else "body"
-            check_variable(variable, declaration, site, self._header.options, self._findings)
+            check_variable(variable, declaration, self._site(variable), self._header.options, self._findings)
             if variable.space == "const":
                 self._constants.append((variable, declaration))
             elif variable.space == "shared" and self._current is not None:
@@ -133,6 +134,11 @@ class _Checker:
             if variable.initializer is not None:
                 self._initializers.check(variable, variable.initializer, declaration)
                 self._calls.add_list(variable, variable.initializer.names())
+
+    def _site(self, variable: Variable) -> Site:
+        if self._header.is_fragment and not self._names.depth:
+            return "module" if variable.space in ("global", "const", "shared") else "body"
+        return "module" if self._place == "module" else "body"
 
     def _directive(self, directive: Directive) -> None:
         if directive.name == ".alias":
@@ -144,7 +150,7 @@ class _Checker:
             self._findings.need(since("6.0", "sm_30"), directive.name, directive)
             labels = self._listed(directive, "label")
             if self._current is not None:
-                self._current[0].lists[directive] = labels
+                self._current[0].add_list(directive, labels)
         else:
             self._debug.check(directive)
 

@@ -50,8 +50,14 @@ class Findings:
         """As `error`, for what ptxas takes."""
         self._add("warning", code, statement, message, notes, part, related)
 
-    def mismatch(self, statement: Statement, mismatch: Mismatch, part: str | int | None = None) -> None:
-        self.error(mismatch.code, statement, mismatch.message, *mismatch.notes, part=part)
+    def mismatch(
+        self,
+        statement: Statement,
+        mismatch: Mismatch,
+        part: str | int | None = None,
+        related: Iterable[Statement | None] = (),
+    ) -> None:
+        self._add("error", mismatch.code, statement, mismatch.message, mismatch.notes, part, related)
 
     def need(self, gate: Gate, subject: str, statement: Statement, part: str | int | None = None) -> None:
         """Report `subject` unless the target and version have it."""

@@ -13,6 +13,7 @@ from asmgen.ptx.resolve import Symbol
 
 _STATIC_SHARED = 48 << 10
 _CONSTANT_BANK = 64 << 10
+_NARROW = ("pred", "u8", "s8", "u16", "s16")
 
 Declared = tuple[Variable, Declaration]
 
@@ -47,6 +48,7 @@ def check_kernels(functions: Mapping[str, Demands], findings: Findings) -> None:
             reached = _reached(kernel, functions)
             _check_shared(kernel, reached, findings)
             _check_groups(kernel, reached, findings)
+            _check_narrow_parameters(reached, findings)
 
 
 def check_constants(constants: Iterable[Declared], findings: Findings) -> None:
@@ -99,6 +101,19 @@ def _check_shared(kernel: Demands, reached: list[Demands], findings: Findings) -
         )
         cure = f"make {variable.name} dynamic: declare .extern .shared .b8 {variable.name}[] and give its size at launch"
         findings.error("limit", statement, message, cure, part=variable.name, related=[kernel.header])
+
+
+def _check_narrow_parameters(reached: list[Demands], findings: Findings) -> None:
+    """The ABI has no place for small integers, but a function with several results turns the ABI off."""
+    if any(len(function.header.results) > 1 for function in reached):
+        return
+    for header in (function.header for function in reached[1:]):
+        for variable in header.results + header.parameters:
+            if variable.type in _NARROW and variable.vector == 1 and not variable.dimensions:
+                message = f"a .{variable.type} can't be passed to or from {header.name}"
+                findings.error(
+                    "parameter", header, message, f"make {variable.name} a .b32", part=variable.name
+                )
 
 
 def _check_groups(kernel: Demands, reached: list[Demands], findings: Findings) -> None:

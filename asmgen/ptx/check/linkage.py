@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from asmgen.ir import Directive
+from collections.abc import Sequence
+
+from asmgen.ir import Directive, Statement
 from asmgen.ptx.check.findings import Findings, since
 from asmgen.ptx.check.undeclared import Undeclared
 from asmgen.ptx.check.variables import alignment_of, is_open, spell_type
@@ -79,6 +81,18 @@ def _difference(first: FunctionHeader, second: FunctionHeader) -> str | None:
 
 def _never_returns(header: FunctionHeader) -> bool:
     return any(setting.name == "noreturn" for setting in header.settings)
+
+
+def check_defined(statements: Sequence[Statement], findings: Findings) -> None:
+    """A function that is announced without .extern is taken for one that a linker will find."""
+    headers = [s for s in statements if isinstance(s, FunctionHeader) and s.kind != "callprototype"]
+    defined = {header.name for header in headers if header.has_body or "extern" in header.linkage}
+    defined.update(s.operands[0].text for s in statements if isinstance(s, Directive) and s.name == ".alias")
+    for header in headers:
+        if header.name not in defined:
+            message = f"{header.name} is declared but never defined, so the module can't be loaded by itself"
+            cure = "give it a body, or mark it .extern and link it"
+            findings.warning("undefined", header, message, cure, part=header.name)
 
 
 def check_alias(directive: Directive, names: Names, undeclared: Undeclared, findings: Findings) -> None:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from asmgen.core.targets import Target, Version
 from asmgen.ir import Instruction
 from asmgen.ptx.kinds import fits
-from asmgen.ptx.resolve.leniency import is_writable, passes_for
+from asmgen.ptx.resolve.leniency import as_ptxas_reads, is_writable, passes_for, without_idle_braces
 from asmgen.ptx.resolve.names import Names
 from asmgen.ptx.resolve.shapes import shape_of
-from asmgen.spec import InstructionSet, Mismatch, Shape, Variant, bind
+from asmgen.spec import InstructionSet, Mismatch, Shape, Variant, bind, bind_best
 
 
 class Binding(NamedTuple):
@@ -30,7 +30,7 @@ class Binder:
         self._isa = isa
         self._target = target
         self._version = version
-        self._bad_opcodes: dict[str, Mismatch] = {}
+        self._opcodes: dict[str, tuple[tuple[Variant, ...], Mismatch | None]] = {}
         self._verdicts: dict[tuple[str, tuple[Shape, ...]], Binding | Mismatch] = {}
 
     def variant(self, instruction: Instruction, names: Names) -> Variant:
@@ -42,31 +42,43 @@ class Binder:
         """What `opcode` is with operands of these `shapes`. Raises `Mismatch` if it is nothing."""
         verdict = self._verdicts.get((opcode, shapes))
         if verdict is None:
-            verdict = self._verdicts[opcode, shapes] = self._bad_opcodes.get(opcode) or self._judge(
-                opcode, shapes
-            )
+            verdict = self._verdicts[opcode, shapes] = self._judge(opcode, shapes)
         if isinstance(verdict, Mismatch):
             raise verdict.with_traceback(None)
         return verdict
 
     def _judge(self, opcode: str, shapes: tuple[Shape, ...]) -> Binding | Mismatch:
+        variants, doubt = self._variants(opcode)
+        if doubt and not variants:
+            return doubt
         try:
-            variants = self._isa.variants(opcode)
-        except Mismatch as mismatch:
-            return self._bad_opcodes.setdefault(opcode, mismatch)
-        try:
-            return Binding(bind(variants, shapes, fits, self._target, self._version))
+            return Binding(bind(variants, shapes, fits, self._target, self._version), doubt)
         except Mismatch as mismatch:
             doubt = mismatch
-        possible = [
-            variant
+        attempts = [
+            (variant, without_idle_braces(variant, shapes))
             for variant in variants
-            if all(is_writable(s) for o, s in zip(variant.operands, shapes, strict=False) if o.is_written)
+            if len(variant.operands) == len(shapes) and _results_are_writable(variant, shapes)
         ]
-        if doubt.operand is None or not possible:
+        if doubt.operand is None or not attempts:
             return doubt
         lenient = functools.partial(passes_for, modifiers=opcode.split("."))
         try:
-            return Binding(bind(possible, shapes, lenient, self._target, self._version), doubt)
+            return Binding(bind_best(attempts, lenient, self._target, self._version), doubt)
         except Mismatch as mismatch:
-            return mismatch if len(possible) == len(variants) else doubt
+            return mismatch
+
+    def _variants(self, opcode: str) -> tuple[tuple[Variant, ...], Mismatch | None]:
+        """All that ptxas may take `opcode` for, and what is wrong with its spelling."""
+        if opcode not in self._opcodes:
+            try:
+                self._opcodes[opcode] = self._isa.variants(opcode), None
+            except Mismatch as mismatch:
+                cleaned = as_ptxas_reads(opcode, self._isa)
+                self._opcodes[opcode] = self._variants(cleaned)[0] if cleaned != opcode else (), mismatch
+        return self._opcodes[opcode]
+
+
+def _results_are_writable(variant: Variant, shapes: tuple[Shape, ...]) -> bool:
+    pairs = zip(variant.operands, shapes, strict=True)
+    return all(is_writable(shape) for operand, shape in pairs if operand.is_written)

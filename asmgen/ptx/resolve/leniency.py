@@ -1,18 +1,52 @@
-"""The operands that ptxas lets through although they are not of the kind that an instruction wants.
+"""The operands and modifiers that ptxas lets through although an instruction has no place for them.
 
 The builder never makes these. A checker must know them, or it would refuse programs that assemble.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from asmgen.core.dtypes import DType, as_dtype, b64, f16x2, pred, untyped
 from asmgen.ptx.kinds import fits, go_together, is_compatible
 from asmgen.ptx.resolve.shapes import UNKNOWN
-from asmgen.spec import Kind, Shape
+from asmgen.spec import InstructionSet, Kind, Shape, Variant
 
 _REGISTERS = ("register", "special register")
+_STRICT_ABOUT_BRACES = ("atom", "red")
+
+_REPEATABLE = frozenset(
+    {"sync", "uni", "sat", "satfinite", "relu", "approx", "cc", "NaN", "shiftamt", "b4x16_p64", "b6x16_p32", "b8x16"}
+)  # fmt: skip
+# These belong to tensormap.replace, testp, multimem and tcgen05.cp, and no other instruction looks at them.
+_OVERLOOKED = frozenset(
+    {
+        "box_dim", "element_stride", "elemtype", "fill_mode", "global_address", "global_dim", "global_stride",
+        "interleave_layout", "rank", "swizzle_atomicity", "swizzle_mode",
+        "finite", "infinite", "normal", "notanumber", "number", "subnormal",
+        "acc::f16", "acc::f32", "b4x16_p64", "b6x16_p32", "b8x16",
+    }
+)  # fmt: skip
+
+
+def as_ptxas_reads(opcode: str, isa: InstructionSet) -> str:
+    """`opcode` without the modifiers that ptxas passes over: some repeats, and some of other instructions."""
+    mnemonic, *modifiers = opcode.split(".")
+    foreign = _OVERLOOKED - isa.vocabulary(mnemonic)
+    kept = [mnemonic]
+    for word in modifiers:
+        if word not in foreign and not (word in _REPEATABLE and word in kept):
+            kept.append(word)
+    return ".".join(kept)
+
+
+def without_idle_braces(variant: Variant, shapes: Sequence[Shape]) -> tuple[Shape, ...]:
+    """`shapes` with `{a}` read as `a`, if `variant` is a plain load or store that could have been of a vector."""
+    could_be_vector = any(slot.optional and "v2" in slot.choices for slot in variant.form.slots)
+    if not could_be_vector or variant.form.mnemonic in _STRICT_ABOUT_BRACES:
+        return tuple(shapes)
+    is_braced = [s.sort == "vector" and len(s.items) == 1 and s.items[0].sort != "sink" for s in shapes]
+    return tuple(s.items[0] if braced else s for s, braced in zip(shapes, is_braced, strict=True))
 
 
 def passes_for(kind: Kind, shape: Shape, modifiers: Collection[str]) -> bool:
