@@ -16,7 +16,7 @@ from asmgen.ptx.dsl.decorator import kernel
 from asmgen.ptx.dsl.device_function import func
 from asmgen.ptx.dsl.headers import alias, directive, entry, function, parameter, prototype, result
 from asmgen.ptx.dsl.initializers import byte_of, generic
-from asmgen.ptx.dsl.operands import element, literal, minus, offset, select, unified
+from asmgen.ptx.dsl.operands import element, lenient, literal, minus, offset, select, unified
 from asmgen.ptx.dsl.pointers import Ptr, at, pointer
 from asmgen.ptx.dsl.storage import local, param, shared, var
 from asmgen.ptx.dsl.text import comment, pragma, raw
@@ -68,8 +68,8 @@ __all__ = [
     "alias", "at", "b8", "b16", "b32", "b64", "b128", "bf16", "bf16x2", "branch_targets", "break_", "byte_of",
     "call_targets", "comment", "continue_", "ctaid", "directive", "e4m3", "e5m2", "element", "entry",
     "f16", "f16x2", "f32", "f64", "func", "function", "generic", "inline", "kernel", "label", "laneid",
-    "launch_bounds", "literal", "local", "loop", "minus", "module_variable", "nctaid", "ntid", "offset",
-    "ops", "otherwise", "param", "parameter", "parse", "pointer", "pragma", "pred", "prototype", "raw",
-    "reg", "regs", "result", "s8", "s16", "s32", "s64", "scope", "select", "shared", "sink", "special",
+    "launch_bounds", "lenient", "literal", "local", "loop", "minus", "module_variable", "nctaid", "ntid",
+    "offset", "ops", "otherwise", "param", "parameter", "parse", "pointer", "pragma", "pred", "prototype",
+    "raw", "reg", "regs", "result", "s8", "s16", "s32", "s64", "scope", "select", "shared", "sink", "special",
     "tf32", "tid", "u8", "u16", "u32", "u64", "unified", "var", "variable", "when",
 ]  # fmt: skip

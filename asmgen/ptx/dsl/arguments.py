@@ -19,7 +19,7 @@ from asmgen.core.dtypes import DType, as_dtype, f32, pred, u64
 from asmgen.ptx.dsl.declared import Declared
 from asmgen.ptx.dsl.literals import float_literal, integer_literal, too_large
 from asmgen.ptx.dsl.pointers import Ptr
-from asmgen.ptx.dsl.values import Exact, Negation, Special, Symbol
+from asmgen.ptx.dsl.values import Exact, Lenient, Negation, Special, Symbol
 from asmgen.ptx.kinds import fits, spread
 from asmgen.spec import Kind, Mismatch, Shape, alternatives
 
@@ -35,7 +35,17 @@ _COMPOSITES: dict[str, type[ir.Composite]] = {
 def adapt(kinds: Sequence[Kind], argument: Any) -> Adapter:
     """The first reading of `argument` that is one of `kinds`, or else its plainest one, to complain of."""
     readings = list(_readings(kinds, argument))
-    return next((each for each in readings if any(fits(kind, each.shape) for kind in kinds)), readings[0])
+    return next((each for each in readings if any(admits(kind, each.shape) for kind in kinds)), readings[0])
+
+
+def admits(kind: Kind, shape: Shape) -> bool:
+    """Whether the builder takes an operand of this shape where `kind` is wanted."""
+    if shape.sort != "lenient":
+        return fits(kind, shape)
+    from asmgen.ptx.resolve.leniency import passes_for
+
+    # Which rule holds depends on whether the opcode names the type, so either is enough here.
+    return any(passes_for(kind, shape.items[0], modifiers) for modifiers in ((), kind.arguments[:1]))
 
 
 def _readings(kinds: Sequence[Kind], argument: Any) -> Iterator[Adapter]:
@@ -44,11 +54,14 @@ def _readings(kinds: Sequence[Kind], argument: Any) -> Iterator[Adapter]:
             yield Adapter(Shape("register", argument), _register)
         case Register():
             shape = Shape("register", argument.dtype)
-            convert = _declared if isinstance(argument, Declared) else _register
-            yield Adapter(shape, convert)
-            yield Adapter(Shape("address", None, (shape,)), _bracketed(convert))
+            read: Converter = _declared if isinstance(argument, Declared) else _register
+            yield Adapter(shape, read)
+            yield Adapter(Shape("address", None, (shape,)), _bracketed(read))
         case Exact():
             yield Adapter(argument.shape, _used)
+        case Lenient():
+            for shape, convert in _plain_readings(argument.of):
+                yield Adapter(Shape("lenient", None, (shape,)), functools.partial(_unwrapped, convert))
         case Ptr():
             yield from _pointer_readings(kinds, argument)
         case Value():
@@ -63,6 +76,16 @@ def _readings(kinds: Sequence[Kind], argument: Any) -> Iterator[Adapter]:
             yield Adapter(Shape("sink"), lambda *_: _SINK)
         case _:
             yield Adapter(Shape(f"Python {type(argument).__name__}"), lambda *_: _SINK)
+
+
+def _plain_readings(argument: Any) -> Iterator[Adapter]:
+    """The readings that take no instruction to prepare, whatever is wanted."""
+    readings = list(_readings((), argument))
+    return (each for each in readings if each.convert is not _held or each is readings[0])
+
+
+def _unwrapped(convert: Converter, lenient: Lenient, builder: Builder) -> ir.Operand:
+    return convert(lenient.of, builder)
 
 
 def _register(register: Register, builder: Builder) -> ir.Operand:
@@ -93,9 +116,9 @@ def _lazy_readings(value: Value) -> Iterator[Adapter]:
 
 def _direct_readings(value: Value) -> Iterator[Adapter]:
     if isinstance(value, Special):
-        yield Adapter(Shape("special register", value.dtype), _used)
+        yield Adapter(value.shape, _used)
         if value.length:
-            whole = Shape("vector", None, (Shape("special register", value.dtype),) * value.length)
+            whole = Shape("vector", None, (value.shape,) * value.length)
             yield Adapter(whole, lambda special, builder: special.use(builder, as_vector=True))
     elif isinstance(value, Symbol):
         yield Adapter(Shape("variable", value.space), _used)
@@ -123,7 +146,7 @@ def _pointer_readings(kinds: Sequence[Kind], pointer: Ptr[Any]) -> Iterator[Adap
 def displaced(pointer: Ptr[Any], builder: Builder) -> ir.Operand:
     """The operand `base+offset`."""
     base = pointer.base.use(builder) if isinstance(pointer.base, Symbol) else builder.read(pointer.base)
-    if not pointer.offset:
+    if not pointer.offset and not pointer.spells_zero:
         return base
     return ir.Expression((base, ir.Number(str(pointer.offset), pointer.offset)), ("", "+", ""))
 

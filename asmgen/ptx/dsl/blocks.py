@@ -62,7 +62,7 @@ class Braces:
 
 
 def scope() -> Braces:
-    """A `with` block between braces. The names that are declared in it hide those outside, and end with it."""
+    """A `with` block between braces. Names declared in it hide those outside, and end with it."""
     return Braces()
 
 

@@ -18,7 +18,7 @@ from asmgen.core.location import CallSite, Origin
 from asmgen.core.spelling import one_of
 from asmgen.core.targets import Target, Version
 from asmgen.ir.operands import Gaps
-from asmgen.ptx import kinds, ops
+from asmgen.ptx import ops
 from asmgen.ptx.dialect import PTX
 from asmgen.ptx.dsl import arguments, operators
 from asmgen.ptx.dsl.contents import Contents
@@ -76,7 +76,7 @@ class Builder(build.Builder):
         self._origin = origin
         self.set_bounds(**bounds)
 
-    fits = staticmethod(kinds.fits)
+    fits = staticmethod(arguments.admits)
     adapt = staticmethod(arguments.adapt)
     default_result = staticmethod(arguments.default_result)
     operate = staticmethod(operators.operate)

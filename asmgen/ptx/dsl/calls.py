@@ -87,8 +87,7 @@ def call(
         (ops.call.uni if uniform else ops.call)(*operands, out=tuple(results) or None)
         for place, result, into in zip(results, header.results, registers, strict=True):
             passing.take(place, result, into, f"the result of {header.name}")
-    values = tuple(map(passing.finished, registers, wanted))
-    return values if len(values) > 1 else next(iter(values), None)
+    return passing.returned(registers, wanted)
 
 
 def _place(variable: Variable, wish: str) -> Any:

@@ -33,23 +33,30 @@ _POINTEES = ("generic", "global", "shared", "local", "const")
 _CLUSTERS = Gate(Version(7, 8), ("sm_90",))
 _DIRECTIVES = {
     **dict.fromkeys(("maxnreg", "maxntid", "reqntid", "minnctapersm", "maxnctapersm", "pragma"), Gate()),
-    **dict.fromkeys(("local_maxnreg", "minperctamemory", "language"), Gate()),
     **dict.fromkeys(("reqnctapercluster", "explicitcluster", "maxclusterrank"), _CLUSTERS),
     **dict.fromkeys(("abi_preserve", "abi_preserve_control"), Gate(Version(9, 0), ("sm_80",))),
     "blocksareclusters": Gate(Version(9, 0), ("sm_90",)),
+    "language": Gate(Version(9, 2)),
+    "local_maxnreg": Gate(Version(8, 8)),
+    "minperctamemory": Gate(Version(9, 4), ("sm_80",)),
     "noreturn": Gate(Version(6, 4), ("sm_30",)),
 }
 _ALIAS = Gate(Version(6, 3), ("sm_30",))
 
 
 def entry(
-    name: str, *, linkage: str | None = "visible", body: bool = True, **bounds: Any
+    name: str,
+    *,
+    linkage: str | None = "visible",
+    body: bool = True,
+    unified: tuple[int, int] | None = None,
+    **bounds: Any,
 ) -> AbstractContextManager[Callee]:
     """A `with` block that builds one more kernel in the module. `bounds` are as for `launch_bounds`.
 
-    `linkage` and `body` are as for `function`.
+    The other settings are as for `function`.
     """
-    return _define("entry", name, linkage, body, None, bounds)
+    return _define("entry", name, linkage, body, unified, bounds)
 
 
 def function(

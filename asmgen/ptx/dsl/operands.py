@@ -15,7 +15,7 @@ from asmgen.core.dtypes import f32, f64
 from asmgen.core.errors import ParseError, UsageError
 from asmgen.ptx.dsl.arguments import adapt
 from asmgen.ptx.dsl.pointers import Ptr
-from asmgen.ptx.dsl.values import Exact, Symbol
+from asmgen.ptx.dsl.values import Exact, Lenient, Symbol
 from asmgen.spec import Shape
 
 _SELECTOR = re.compile(r"b[0-7]{1,4}|h[0-3]{1,2}")
@@ -101,16 +101,16 @@ def offset(base: Value, distance: int) -> Exact:
     return _Compound(shape, lambda name: ir.Expression.of([name, number]), base)
 
 
-def element(array: Ptr[Any], index: Value | int, plus: int = 0) -> Exact:
+def element(array: Ptr[Any], index: Value | int, plus: int | None = None) -> Exact:
     """The operand `array[index]` or `array[index+plus]`, which counts the elements of a variable."""
     if not (isinstance(array, Ptr) and isinstance(array.base, Symbol)) or array.offset:
         raise mistake("operand-type", f"element takes a whole variable, got {array!r}")
     if not isinstance(index, Value):
-        number = _integer(_integer(index).value + _integer(plus).value)
+        number = _integer(_integer(index).value + _integer(plus or 0).value)
         shape = Shape("element", None, (_shape(array),))
         return _Compound(shape, lambda name: ir.Expression((name, number), ("", "[", "]")), array)
     shape = Shape("element", None, (_shape(array), _shape(_register("element", index))))
-    rest, gaps = ((_integer(plus),), ("", "[", "+", "]")) if plus else ((), ("", "[", "]"))
+    rest, gaps = ((_integer(plus),), ("", "[", "+", "]")) if plus is not None else ((), ("", "[", "]"))
     return _Compound(shape, lambda *names: ir.Expression((*names, *rest), gaps), array, index)
 
 
@@ -119,11 +119,17 @@ def unified(address: Ptr[Any]) -> Exact:
     if not isinstance(address, Ptr):
         raise mistake("operand-type", f"unified takes a pointer, got {address!r}")
     number = _integer(address.offset)
+    has_offset = bool(address.offset or address.spells_zero)
 
     def spell(base: ir.Operand) -> ir.Operand:
-        return ir.Address((ir.Expression.of([base, number]) if number.value else base,), ("[", "].unified"))
+        return ir.Address((ir.Expression.of([base, number]) if has_offset else base,), ("[", "].unified"))
 
     return _Compound(Shape("address", None, (_shape(address.base),)), spell, address.base)
+
+
+def lenient(operand: Any) -> Lenient:
+    """`operand`, where only ptxas allows it, and not the manual: an `offset` as a value, a mixed vector."""
+    return Lenient(operand)
 
 
 def _shape(argument: Any) -> Shape:

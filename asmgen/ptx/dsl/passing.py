@@ -131,6 +131,12 @@ def finished(into: Any, wanted: Any) -> Any:
     return Ptr(into.frozen(), as_dtype(next(iter(typing.get_args(wanted)), b8)), "generic")
 
 
+def returned(registers: Sequence[Any], wanted: Sequence[Any]) -> Any:
+    """What a call with these results returns to Python: nothing, one value, or a tuple."""
+    values = tuple(map(finished, registers, wanted))
+    return values if len(values) > 1 else next(iter(values), None)
+
+
 def field_offsets(types: Sequence[DType]) -> Iterator[int]:
     """Where each field of a C structure starts."""
     end = 0

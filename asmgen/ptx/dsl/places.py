@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from asmgen import ir
 from asmgen.core.errors import UsageError
@@ -11,11 +11,12 @@ from asmgen.ptx.syntax.constants import WARP_SIZE
 from asmgen.ptx.syntax.tokens import Cursor
 
 
-class Place(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Place:
     """`base` plus `distance`. For an element, that counts elements, and is added to any register `index`."""
 
     base: str
-    distance: int = 0
+    distance: int | None = None
     is_element: bool = False
     index: str | None = None
 
@@ -33,7 +34,7 @@ def place_of(operand: ir.Operand) -> Place:
     base, *others = operand.items
     if not others or is_constant(others[0]):
         term = evaluate(operand)
-        return Place(term.symbol or base.text, int(term.value), term.indexed)
+        return Place(term.symbol or base.text, int(term.value) if others else None, term.indexed)
     cursor = Cursor(operand.gaps[-1])
     while cursor.word != "]":
         if cursor.kind == "end":

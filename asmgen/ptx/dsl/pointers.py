@@ -29,6 +29,8 @@ class Ptr(Value, Generic[Element]):
 
     __slots__ = ("base", "bounds", "element", "offset", "space")
 
+    spells_zero = False
+
     def __init__(
         self,
         base: Register | Symbol,
@@ -146,6 +148,14 @@ class PtrVar(Ptr[Element]):
         return self
 
 
+class _WithOffset(Ptr[Element]):
+    """Keeps the 0 of `[a+0]`, for which ptxas makes other code than for `[a]` unless it optimises."""
+
+    __slots__ = ()
+
+    spells_zero = True
+
+
 class Slot(Ptr[Element]):
     """A variable in the parameter space, which `call` takes by its name, as an argument or in `out=`."""
 
@@ -165,13 +175,19 @@ def pointer(address: Value, element: DType, space: str = "generic") -> Ptr[Any]:
     return Ptr(_address_register(address), as_dtype(element), space).cast(element)
 
 
-def at(base: Value, offset: int = 0) -> Ptr[Any]:
-    """The operand `[base+offset]`, with the offset in bytes, for an instruction in any state space."""
-    offset = _as_index(offset)
+def at(base: Value, offset: int | None = None) -> Ptr[Any]:
+    """The operand `[base+offset]`, with the offset in bytes, for an instruction in any state space.
+
+    After a register or variable that was declared exactly, an offset of 0 is written out too.
+    """
+    distance = 0 if offset is None else _as_index(offset)
     if isinstance(base, Ptr):
-        return Ptr(base.base, base.element, base.space, base.offset + offset, base.bounds)
-    # Assembly's own registers are addresses whatever their type, and the instruction judges them.
-    return Ptr(base if isinstance(base, Declared) else _address_register(base), b8, None, offset)
+        is_exact = offset is not None and isinstance(base.base, Symbol) and base.bounds is None
+        make = _WithOffset if is_exact else Ptr
+        return make(base.base, base.element, base.space, base.offset + distance, base.bounds)
+    if isinstance(base, Declared):
+        return (Ptr if offset is None else _WithOffset)(base, b8, None, distance)
+    return Ptr(_address_register(base), b8, None, distance)
 
 
 def memory_type(dtype: DType) -> DType:

@@ -7,7 +7,8 @@ from abc import ABC, abstractmethod
 from asmgen.build.builder import Builder
 from asmgen.build.context import current, here, mistake
 from asmgen.build.ops import UnknownName
-from asmgen.build.values import Argument, Register, Scope, Value
+from asmgen.build.plans import key_of, leaves
+from asmgen.build.values import Argument, Register, Scope, Value, Var
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.dtypes import as_dtype, pred, u32, u64
 from asmgen.core.spelling import did_you_mean, one_of
@@ -32,6 +33,12 @@ class Special(Value):
     y = property(lambda self: self._part("y"))
     z = property(lambda self: self._part("z"))
     w = property(lambda self: self._part("w"))
+
+    @property
+    def shape(self) -> Shape:
+        """The shape of the register, or of each of its components."""
+        narrower = (Shape("special register", as_dtype(name)) for name in self._spec.former_types)
+        return Shape("special register", self.dtype, tuple(narrower))
 
     @property
     def length(self) -> int:
@@ -139,6 +146,18 @@ class Named(Exact):
 
     def __repr__(self) -> str:
         return f"<{self.shape.sort} {self.name}>"
+
+
+class Lenient(Argument):
+    """An argument that is held only to what the assembler lets through."""
+
+    def __init__(self, of: object) -> None:
+        self.key = (Lenient, key_of(of))
+        self.of = of
+        self.is_place = all(isinstance(leaf, Var) or getattr(leaf, "is_place", False) for leaf in leaves(of))
+
+    def __repr__(self) -> str:
+        return f"lenient({self.of!r})"
 
 
 def require_visible(name: str, block: Scope | None, builder: Builder) -> Name:

@@ -139,9 +139,7 @@ class Declarations:
     def opening(self, header: FunctionHeader) -> tuple[Python, list[Setting]]:
         """The `with` block for a kernel or function, and the settings that are left for `directive`."""
         keywords, settings = _launch_bounds(header) if header.kind == "entry" else ({}, list(header.settings))
-        if uuid := next(
-            (each for each in settings if each.name == "unified" and header.kind == "func"), None
-        ):
+        if uuid := next((each for each in settings if each.name == "unified"), None):
             settings.remove(uuid)
             keywords["unified"] = constant(uuid.values)
         linkage = next(iter(header.linkage), None)
@@ -260,7 +258,10 @@ def _launch_bounds(header: FunctionHeader) -> tuple[dict[str, Python], list[Sett
         else:
             others.append(setting)
     try:
-        LaunchBounds(**bounds | {key: as_extent(bounds[key]) for key in bounds.keys() & {"block", "cluster"}})
+        extents: dict[str, Any] = {
+            key: as_extent(bounds[key]) for key in bounds.keys() & {"block", "cluster"}
+        }
+        LaunchBounds(**bounds | extents)
     except (BuildError, TypeError):
         return {}, list(header.settings)
     return {keyword: constant(value) for keyword, value in bounds.items()}, others

@@ -15,13 +15,13 @@ from asmgen.ir import Directive, Instruction, Label, Module, ScopeClose, ScopeOp
 from asmgen.ptx import structure
 from asmgen.ptx.lift.bindings import Bindings
 from asmgen.ptx.lift.declarations import Declarations
-from asmgen.ptx.lift.instructions import Rehearsal, lift_instruction
+from asmgen.ptx.lift.instructions import Instructions, Rehearsal
 from asmgen.ptx.lift.operands import Operands
 from asmgen.ptx.lift.page import Page, comments_in, without_comments
 from asmgen.ptx.lift.python import UNQUALIFIED, Library, Python, Unliftable, constant, list_of, unless
 from asmgen.ptx.lift.survey import LISTS, listed, survey
 from asmgen.ptx.nodes import Declaration, FunctionHeader, Setting
-from asmgen.ptx.resolve import Binder, Names
+from asmgen.ptx.resolve import Names
 from asmgen.spec import Mismatch, instruction_set
 
 _FAILURES = (Unliftable, Mismatch, AsmgenError)
@@ -52,7 +52,7 @@ class _Lifter:
         self._head = _head_of(module)
         self._start = _builder_for(module, self._head)
         self._builder: Rehearsal = self._start.value
-        self._binder = Binder(isa, self._builder.target, self._builder.fixed_version)
+        self._instructions = Instructions(self._names, self._operands, self._library, self._builder)
 
     def source(self) -> str:
         page = self._page
@@ -192,8 +192,7 @@ class _Lifter:
 
     def _instruction(self, instruction: Instruction) -> None:
         try:
-            variant = self._binder.variant(instruction, self._names)
-            call = lift_instruction(instruction, variant, self._operands, self._library, self._builder)
+            call = self._instructions.call(instruction)
         except _FAILURES as failure:
             self._raw([instruction], failure)
         else:

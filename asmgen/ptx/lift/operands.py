@@ -73,14 +73,14 @@ class Operands:
 
     def _place(self, place: Place, exact: bool) -> Python:
         library, base = self._library, self.named(place.base)
-        distance = constant(place.distance)
+        distance = [] if place.distance is None else [constant(place.distance)]
         if place.index is not None:
-            return library["element"](base, self.named(place.index), *([distance] if place.distance else []))
+            return library["element"](base, self.named(place.index), *distance)
         if place.is_element:
-            return library["element"](base, distance)
-        if not place.distance:
+            return library["element"](base, *distance)
+        if not distance:
             return base
-        return library["at" if isinstance(base.value, Ptr) and not exact else "offset"](base, distance)
+        return library["at" if isinstance(base.value, Ptr) and not exact else "offset"](base, *distance)
 
     def _address(self, address: ir.Address, exact: bool) -> Python | None:
         """`[a]` or `[a+4]`, unless a list must say it."""
@@ -92,7 +92,7 @@ class Operands:
         base = self.named(place.base)
         if place.is_element or not isinstance(base.value, Ptr | Declared):
             return None
-        pointer = self._library["at"](base, *([constant(place.distance)] if place.distance else []))
+        pointer = self._library["at"](base, *([] if place.distance is None else [constant(place.distance)]))
         return self._library["unified"](pointer) if is_unified else pointer
 
     def is_same(self, original: ir.Operand, emitted: ir.Operand, as_single: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -94,6 +95,11 @@ def _bracketed(opening: str, items: Sequence[Python], closing: str, value: Any) 
     )
 
 
+def _naturally(name: str) -> list[str]:
+    """A key that puts b8 before b16."""
+    return [piece.zfill(4) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
+
+
 class Library:
     """The public names of the DSL, which remembers those that need importing."""
 
@@ -131,7 +137,7 @@ class Library:
         yield "from asmgen import ptx"
         used = set(used)
         for module, names in sorted(self._imported.items()):
-            if items := [Python(name, None) for name in sorted(names & used)]:
+            if items := [Python(name, None) for name in sorted(names & used, key=_naturally)]:
                 plain = f"from {module} import {', '.join(item.text for item in items)}"
                 yield from Python(plain, None, f"from {module} import (", items, ")").lines("")
 
