@@ -20,6 +20,7 @@ from asmgen.core.location import Location, Origin
 from asmgen.core.targets import Target, as_target
 from asmgen.core.text import too_large
 from asmgen.gcn.descriptors import descriptors
+from asmgen.gcn.meaning import program
 from asmgen.gcn.syntax import scanner
 from asmgen.gcn.syntax.expander import Context, expand
 from asmgen.gcn.syntax.expressions import compile_expression
@@ -37,7 +38,6 @@ from asmgen.ir import (
     RegisterUsage,
     Signature,
     Statement,
-    Trivia,
 )
 
 Folder = str | os.PathLike[str]
@@ -71,13 +71,17 @@ class Gcn:
     def expand(self, module: Module) -> Module:
         text = "".join(f".set {name}, {value}\n" for name, value in self.context.defines.items())
         defines = self.parse_fragment(text, Location("<defines>", 1))
-        statements = [s for s in module.expanded if s.gaps != (scanner.BYTE_ORDER_MARK,)]
-        mark = [s for s in module.expanded[:1] if isinstance(s, Trivia) and s not in statements[:1]]
+        statements = module.expanded
+        top = int(bool(statements) and statements[0].text == scanner.BYTE_ORDER_MARK)
         dialect = Gcn(dataclasses.replace(self.context, defines={}))
-        return dataclasses.replace(module, statements=(*mark, *defines, *statements), dialect=dialect)
+        return dataclasses.replace(
+            module, statements=(*statements[:top], *defines, *statements[top:]), dialect=dialect
+        )
 
     def editor(self, module: Module) -> Editor:
-        return Editor(module)
+        from asmgen.gcn.edit import GcnEditor
+
+        return GcnEditor(module)
 
     def target(self, module: Module) -> Target | None:
         from asmgen.gcn.structure import target
@@ -100,9 +104,9 @@ class Gcn:
         return register_usage(function)
 
     def format(self, module: Module) -> str:
-        from asmgen.gcn.syntax.layout import format_module
+        from asmgen.gcn.syntax.layout import format_text
 
-        return format_module(module)
+        return format_text(str(module), program(module).macros)
 
     def check(self, module: Module, target: Target | None) -> list[Diagnostic]:
         from asmgen.gcn.check import check
@@ -168,7 +172,7 @@ def _folders(folders: Iterable[Folder]) -> tuple[str, ...]:
     listed: list[Folder] = [folders] if isinstance(folders, str | os.PathLike) else list(folders or ())
     if not all(isinstance(folder, str | os.PathLike) for folder in listed):
         raise UsageError(f"include_dirs is a list of paths, not {folders!r}")
-    return tuple(map(os.fspath, listed))
+    return tuple([os.fspath(folder) for folder in listed])
 
 
 def _defines(defines: Mapping[str, int | str]) -> dict[str, int]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from asmgen.core.targets import Target, all_targets
 
+_TRIPLE = "amdgcn-amd-amdhsa"
 _ID = re.compile(
-    r"(?:amd[\w.]+-\w*-\w*-\w*-)?(gfx\d{1,2}[\da-f]{2}|gfx\d{1,2}(?:-\d)?-generic)((?::\w+[-+]|\+[\w-]+)*)",
+    r"(?:(amd[\w.]+-\w*-\w*-\w*)-)?(gfx\d{1,2}[\da-f]{2}|gfx\d{1,2}(?:-\d)?-generic)((?::\w+[-+]|\+[\w-]+)*)",
     re.ASCII,
 )
 
@@ -20,6 +21,7 @@ class TargetId:
     processor: str
     xnack: bool | None = None
     sramecc: bool | None = None
+    triple: str = field(default=_TRIPLE, compare=False)
 
     @classmethod
     def parse(cls, text: str) -> TargetId | None:
@@ -28,9 +30,9 @@ class TargetId:
         if found is None:
             return None
         # Code objects before version 4 wrote `+xnack+sram-ecc`.
-        features = found[2].replace("+xnack", ":xnack+").replace("+sram-ecc", ":sramecc+")
+        features = found[3].replace("+xnack", ":xnack+").replace("+sram-ecc", ":sramecc+")
         states = {name: sign == "+" for name, sign in re.findall(r":(\w+)([-+])", features)}
-        return cls(found[1], states.get("xnack"), states.get("sramecc"))
+        return cls(found[2], states.get("xnack"), states.get("sramecc"), (found[1] or _TRIPLE).rstrip("-"))
 
     @property
     def target(self) -> Target | None:

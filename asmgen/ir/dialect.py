@@ -27,6 +27,7 @@ class Resources:
     stack: int = 0
     spill_stores: int = 0
     spill_loads: int = 0
+    scalar_registers: int = 0
 
 
 @dataclass(frozen=True, slots=True)

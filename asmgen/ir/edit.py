@@ -80,11 +80,7 @@ class Editor:
 
         It is named after `name`, and clashes with nothing in the module.
         """
-        function = where if isinstance(where, Function) else self._module.function_of(where)
-        if function is None:
-            raise UsageError(f"a register belongs to a function, and {where!r} is not in one")
-        if function.module is not self._module:
-            raise UsageError(f"{function!r} is of another module than the one being edited")
+        function = self._function(where)
         if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
             raise UsageError(f"a register's name is a letter and then letters, digits or _, not {name!r}")
         fresh = f"{self._stem(name)}{next(self._serial)}"
@@ -100,10 +96,10 @@ class Editor:
         """Add variables or functions to the module, ahead of the first function that it defines."""
         snippets = self._snippets(new)
         statements = self._module.statements
-        if not self._module.functions:
+        index = self._place_for_declarations()
+        if index is None:
             self._at_end += snippets
             return
-        index = min(function.start for function in self._module.functions.values())
         # The comments above a function are about it, so the new lines go above those.
         while index > 1 and isinstance(statements[index - 1], Trivia):
             index -= 1
@@ -136,12 +132,25 @@ class Editor:
         known = {
             name: signature
             for name, signature in module.known_signatures.items()
-            if name in module.functions and not self._is_replaced(module.functions[name].start)
+            if name in module.functions and not self._is_replaced(module.functions[name].statements[0])
         }
         return dataclasses.replace(module, statements=tuple(splicer.statements), known_signatures=known)
 
-    def _is_replaced(self, index: int) -> bool:
-        return index in self._changes and self._changes[index].replacement is not None
+    def _function(self, where: Function | Statement) -> Function:
+        function = where if isinstance(where, Function) else self._module.function_of(where)
+        if function is None:
+            raise UsageError(f"a register belongs to a function, and {where!r} is not in one")
+        if function.module is not self._module:
+            raise UsageError(f"{function!r} is of another module than the one being edited")
+        return function
+
+    def _place_for_declarations(self) -> int | None:
+        """The index of the statement that they go above, or None for the end."""
+        return min((function.start for function in self._module.functions.values()), default=None)
+
+    def _is_replaced(self, statement: Statement) -> bool:
+        change = self._changes.get(self._module.index(statement)) if statement in self._module else None
+        return change is not None and change.replacement is not None
 
     @functools.cached_property
     def _text(self) -> str:

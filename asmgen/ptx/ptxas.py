@@ -6,7 +6,6 @@ import functools
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from pathlib import Path
 from asmgen.core import cache
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import AssemblyError, ToolError, UsageError
+from asmgen.core.programs import execute, require_words
 from asmgen.core.targets import Target, all_targets
 from asmgen.ir import Binary, Module
 from asmgen.ir.listing import Listing
@@ -53,8 +53,7 @@ def find_ptxas() -> Ptxas:
 
 def assemble(module: Module, target: Target | None = None, options: Sequence[str] = ()) -> Binary:
     """A cubin for `target`, or else for the module's own. `options` go to ptxas as they are."""
-    if isinstance(options, str):
-        raise UsageError(f"options are a list of words, as in {options.split()}, not one string")
+    require_words(options)
     ptxas = find_ptxas()
     target = target or _oldest_that_runs(module.target)
     listing = Listing(module)
@@ -81,7 +80,7 @@ def _find_installed() -> str | None:
 
 @functools.cache
 def _identify(path: str) -> Ptxas:
-    banner = _execute(path, ["--version"]).stdout.decode(errors="replace")
+    banner = execute(path, ["--version"]).stdout.decode(errors="replace")
     version = re.search(r"(?i:ptx).*\bV(\d+(?:\.\d+)+)", banner, re.S)
     if version is None:
         raise ToolError(f"{path} does not answer --version as ptxas does")
@@ -105,7 +104,7 @@ def _run(ptxas: Ptxas, listing: Listing, target: Target, arguments: list[str]) -
         source, output = Path(folder, "module.ptx"), Path(folder, "module.cubin")
         source.write_bytes(_LINE_MARKER.sub(b"", listing.text))
         # Relative names keep the folder's random one out of the cubin.
-        done = _execute(ptxas.path, [*arguments, source.name, "--output-file", output.name], folder)
+        done = execute(ptxas.path, [*arguments, source.name, "--output-file", output.name], folder)
         if done.returncode == 0 and output.exists():
             return done.stdout.replace(b"\0", b""), output.read_bytes()
     log = done.stdout.decode(errors="replace")
@@ -116,18 +115,3 @@ def _run(ptxas: Ptxas, listing: Listing, target: Target, arguments: list[str]) -
         message = f"ptxas {ptxas.version} made no cubin, and ended with status {done.returncode}"
         errors = [Diagnostic("error", "ptxas", message, notes=tuple(log.splitlines()[-5:]))]
     raise AssemblyError(*errors)
-
-
-def _execute(
-    path: str, arguments: list[str], folder: str | None = None
-) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(
-            [path, *arguments],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-    except OSError as error:
-        raise ToolError(f"{path} can't be run: {error.strerror}") from None

@@ -18,13 +18,14 @@ from asmgen.gcn.nodes import Assignment, Verbatim
 from asmgen.gcn.syntax import macros
 from asmgen.gcn.syntax.budget import REPETITIONS, Budget
 from asmgen.gcn.syntax.conditions import CONDITIONALS, Conditions
-from asmgen.gcn.syntax.includes import Includes
+from asmgen.gcn.syntax.expressions import read_expression
+from asmgen.gcn.syntax.includes import Includes, content
 from asmgen.gcn.syntax.macros import Line, Macro
 from asmgen.gcn.syntax.program import Collector, Program
-from asmgen.gcn.syntax.scanner import BLOCKS, Scanner, arguments, ends_line, first_word
+from asmgen.gcn.syntax.scanner import BLOCKS, Scanner, arguments, ends_line, first_word, margins
 from asmgen.gcn.syntax.tokens import Cursor, Mistake, is_string, unescaped, unquoted
 from asmgen.gcn.target_id import TargetId
-from asmgen.ir import Directive, Instruction, Label, Statement, Trivia
+from asmgen.ir import Directive, Instruction, Label, Statement, String, Trivia
 
 _MACRO_ENDS = (".endm", ".endmacro")
 
@@ -75,6 +76,7 @@ class _Expander:
             ".purgem": self._purge,
             ".exitm": self._exit,
             ".include": self._include,
+            ".incbin": self._include_bytes,
             ".end": lambda *_: self._frames.clear(),
             **dict.fromkeys(REPETITIONS, self._repeat),
             **dict.fromkeys((".altmacro", ".noaltmacro"), self._switch),
@@ -187,7 +189,7 @@ class _Expander:
                 return tuple(body)
             if not (starts_line and isinstance(statement, Trivia)):
                 body.append(Line(statement, written, starts_line))
-            starts_line = ends_line(statement)
+                starts_line = ends_line(statement)
         raise Mistake(f"this {opening} has no {closers[0]}", code="truncated")
 
     def _define(self, statement: Statement, _: Statement) -> None:
@@ -196,6 +198,7 @@ class _Expander:
             raise Mistake(f"the macro {macro.name} is already defined", ".purgem removes one", code="macro")
         macro.body = self._body(".macro", [".macro"], _MACRO_ENDS)
         self._macros[macro.name] = macro
+        self._collector.macros.append(macro)
 
     def _purge(self, statement: Statement, _: Statement) -> None:
         name = macros.read_name(Cursor(arguments(statement)), "a macro's name")
@@ -251,13 +254,27 @@ class _Expander:
 
     def _include(self, statement: Statement, written: Statement) -> None:
         cursor = Cursor(arguments(statement))
-        if not is_string(cursor.word):
-            raise cursor.expected("a file's name in quotes")
-        name = unescaped(cursor.take())
+        name = _file_name(cursor)
         cursor.require_end()
         included = self._includes.statements(name, written.location.file, self._scanner)
         self._budget.spend(len(included))
         self._push(((s, s) for s in included if not isinstance(s, Trivia)), written, can_exit=False)
+
+    def _include_bytes(self, statement: Statement, written: Statement) -> None:
+        """Put the bytes that `.incbin` names in its place, so that the expansion needs no other file."""
+        cursor = Cursor(arguments(statement))
+        path = self._includes.find(_file_name(cursor), written.location.file)
+        extent: list[int | None] = []
+        while len(extent) < 2 and cursor.accept(","):
+            code = None if cursor.word == "," else read_expression(cursor)
+            extent.append(self._collector.symbols.absolute(code, ".incbin") if code else None)
+        cursor.require_end()
+        skip, count, *_ = *extent, None, None
+        if min(skip or 0, count or 0) < 0:
+            raise Mistake(".incbin takes no negative numbers", code="expression")
+        string = "".join(f"\\{byte:03o}" for byte in content(path)[skip:][:count])
+        lead, tail = margins(statement)
+        self._emit(Directive((lead, " ", tail), written.origin, ".ascii", (String(f'"{string}"'),)), written)
 
     def _block(self, opening: Statement, written: Statement) -> None:
         """Pass on a block of metadata, in which nothing is a label, a directive or a macro."""
@@ -273,6 +290,12 @@ class _Expander:
             if is_last:
                 return
         raise Mistake(f"this {first_word(opening)} has no {closer}", code="truncated")
+
+
+def _file_name(cursor: Cursor) -> str:
+    if not is_string(cursor.word):
+        raise cursor.expected("a file's name in quotes")
+    return unescaped(cursor.take())
 
 
 def _refuse(statement: Statement, _: Statement) -> None:

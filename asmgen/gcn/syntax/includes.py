@@ -12,6 +12,13 @@ from asmgen.gcn.syntax.tokens import Mistake
 from asmgen.ir import Statement
 
 
+def content(path: str) -> bytes:
+    try:
+        return read_file(path)
+    except UsageError as error:
+        raise Mistake(str(error), code="include") from None
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Includes:
     """Reads each file once, so that a module and its edited copies agree whatever happens on disk."""
@@ -23,10 +30,7 @@ class Includes:
         """The statements of the file that the one at `including` calls `name`."""
         if (name, including) not in self._files:
             path = self.find(name, including)
-            try:
-                text, _ = decode(read_file(path), path)
-            except UsageError as error:
-                raise Mistake(str(error), code="include") from None
+            text, _ = decode(content(path), path)
             self._files[name, including] = scanner.scan(text if text.endswith("\n") else f"{text}\n", path)
         return self._files[name, including]
 

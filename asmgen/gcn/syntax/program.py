@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from asmgen.gcn.nodes import Assignment
 from asmgen.gcn.operands import Register, RegisterList, Resolved, Value
 from asmgen.gcn.syntax.expressions import Code, compile_expression
+from asmgen.gcn.syntax.macros import Macro
 from asmgen.gcn.syntax.resolver import Resolver
 from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Mistake, is_name, unquoted
@@ -21,10 +22,11 @@ _GENERATION = tuple(f".amdgcn.gfx_generation_{part}" for part in ("number", "min
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Program(Expansion):
-    """An expansion with the meaning of each instruction, its symbols, and the target that it is for."""
+    """An expansion with the meaning of each instruction, and its symbols, macros and target."""
 
     resolved: Mapping[Instruction, Resolved]
     symbols: Symbols
+    macros: Sequence[Macro]
     target: TargetId | None
 
 
@@ -35,6 +37,7 @@ class Collector:
         self.symbols = Symbols()
         self.statements: list[Statement] = []
         self.sources: dict[Statement, tuple[Statement, tuple[Statement, ...]]] = {}
+        self.macros: list[Macro] = []
         self._resolver = Resolver(self.symbols)
         self._resolved: dict[Instruction, Resolved] = {}
         self._codes: dict[str, Code] = {}
@@ -45,7 +48,9 @@ class Collector:
             self.symbols.define(name, value, -1)
 
     def program(self) -> Program:
-        return Program(tuple(self.statements), self.sources, self._resolved, self.symbols, self._target)
+        return Program(
+            tuple(self.statements), self.sources, self._resolved, self.symbols, self.macros, self._target
+        )
 
     def code(self, text: str) -> Code:
         code = self._codes.get(text)

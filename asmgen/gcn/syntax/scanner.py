@@ -49,13 +49,18 @@ class Scanner:
         self._shapes: dict[str, _Shape] = {}
         self._gaps: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def scan(self, text: str, file: str, origin: Origin | None = None) -> tuple[Statement, ...]:
-        """The statements of `text`. Each has come from `origin`, or else from its place in `file`."""
+    def scan(
+        self, text: str, file: str, origin: Origin | None = None, block_end: str | None = None
+    ) -> tuple[Statement, ...]:
+        """The statements of `text`. Each has come from `origin`, or else from its place in `file`.
+
+        With `block_end`, the text starts inside a block of metadata, which that directive closes.
+        """
         statements: list[Statement] = []
         offset = line_start = int(text.startswith(BYTE_ORDER_MARK))
         if offset:
             statements.append(Trivia((BYTE_ORDER_MARK,), origin or Location(file, 1)))
-        line, block_end = 1, None
+        line = 1
         while offset < len(text):
             found = (_BLOCK_LINE if block_end else _STATEMENT).match(text, offset)
             if found is None:

@@ -1,0 +1,150 @@
+"""Assembles a module into a code object (.hsaco) with llvm-mc and ld.lld.
+
+llvm-mc is handed the expansion, so what was checked is what is assembled, an included file is part of
+the cache's key, and each line of a message leads back through the macros to the line that was written.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from asmgen.core import cache
+from asmgen.core.diagnostics import Diagnostic, Severity
+from asmgen.core.errors import AssemblyError, ToolError, UsageError
+from asmgen.core.programs import execute, require_words
+from asmgen.core.targets import Target, as_target
+from asmgen.gcn import structure
+from asmgen.gcn.descriptors import descriptors
+from asmgen.gcn.metadata import Table, metadata
+from asmgen.gcn.syntax.scanner import BYTE_ORDER_MARK
+from asmgen.gcn.target_id import TargetId
+from asmgen.gcn.toolchain import INSTALL, Llvm, find_llvm
+from asmgen.ir import Binary, Directive, Instruction, Module, Resources, Statement
+from asmgen.ir.listing import Listing
+
+_SOURCE, _OBJECT, _OUTPUT = "module.s", "module.o", "module.hsaco"
+_MESSAGE = re.compile(
+    r"^(?:module\.s:(?P<line>\d+):\d+: |<unknown>:0: |(?P<linker>\S*ld\.lld\S*): |\S*llvm-mc\S*: )?"
+    r"(?P<level>error|warning): (?P<text>.*?)\r?$",
+    re.M,
+)
+_SYMBOL_IN_TEXT = re.compile(r"(?:symbol|label):? '?([\w.$]+)")
+# After a preprocessor's line marker, llvm-mc would count lines in a file that we don't have.
+_LINE_MARKER = re.compile(r"^#[ \t]*\d+[ \t]+\".*", re.M)
+
+
+def assemble(module: Module, target: Target | None = None, options: Sequence[str] = ()) -> Binary:
+    """A code object for `target`, or else for the module's own. `options` go to llvm-mc as they are."""
+    require_words(options)
+    named = structure.target_id(module)
+    if named is None and target is None:
+        raise UsageError("the module has no .amdgcn_target, so name one: module.assemble('gfx942')")
+    target = as_target(target or (named.processor if named else ""), "gcn")
+    wanted = named if named and named.processor == target.name else TargetId(target.name)
+    llvm = find_llvm()
+    listing = Listing(module.expand())
+    text = _text(listing.module)
+    arguments = [*_target_arguments(wanted, structure.wave_size(module)), *options]
+    key = cache.cache_key(llvm.banner, text, *arguments)
+    entry = cache.load("llvm", key)
+    if entry is None:
+        entry = b"\0".join(_run(llvm, text, listing, wanted, arguments))
+        cache.store("llvm", key, entry)
+    # The log is kept, and not its diagnostics, because equal text may come from different places.
+    log, _, image = entry.partition(b"\0")
+    return Binary(image, target, _resources(module), _diagnostics(log, listing))
+
+
+def _text(module: Module) -> bytes:
+    text = (
+        _LINE_MARKER.sub("", str(module).removeprefix(BYTE_ORDER_MARK))
+        .replace("\0", " ")
+        .replace("\x1a", " ")
+    )
+    try:
+        # The bytes of a string are data, so they must be those that the file has.
+        return text.encode("latin-1" if module.encoding == "latin-1" else "utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return text.encode(errors="replace")
+
+
+def _target_arguments(target: TargetId, lanes: int | None) -> list[str]:
+    features = [f"{'-+'[is_on]}{name}" for name, is_on in target.features.items()]
+    if lanes == 64 and target.generation[0] >= 10:
+        features.append("+wavefrontsize64")
+    attributes = [f"-mattr={','.join(features)}"] if features else []
+    return [f"-triple={target.triple}", f"-mcpu={target.processor}", *attributes, "-filetype=obj"]
+
+
+def _run(
+    llvm: Llvm, text: bytes, listing: Listing, target: TargetId, arguments: list[str]
+) -> tuple[bytes, bytes]:
+    """What the two programs said, and the code object that they made."""
+    with tempfile.TemporaryDirectory(prefix="asmgen-") as folder:
+        Path(folder, _SOURCE).write_bytes(text)
+        # Relative names keep the folder's random one out of the code object.
+        done = execute(llvm.assembler, [*arguments, _SOURCE, "-o", _OBJECT], folder)
+        log = done.stdout
+        if re.search(rb"not a recognized processor|unable to get target for", log):
+            wanted = f"{target.triple} and {target.processor}"
+            raise ToolError(f"LLVM {llvm.version} is too old for {wanted}; {INSTALL}")
+        if done.returncode == 0:
+            done = execute(llvm.linker, ["-shared", _OBJECT, "-o", _OUTPUT], folder)
+            log += done.stdout
+        if done.returncode == 0:
+            return log.replace(b"\0", b""), Path(folder, _OUTPUT).read_bytes()
+    errors = [found for found in _diagnostics(log, listing) if found.severity == "error"]
+    if not errors:
+        message = f"{os.path.basename(done.args[0])} {llvm.version} ended with status {done.returncode}"
+        notes = log.decode(errors="replace").splitlines()[:5]
+        errors = [Diagnostic("error", "llvm-mc", message, notes=tuple(notes))]
+    raise AssemblyError(*errors)
+
+
+def _diagnostics(log: bytes, listing: Listing) -> tuple[Diagnostic, ...]:
+    found: dict[object, Diagnostic] = {}
+    for message in _MESSAGE.finditer(log.decode(errors="replace")):
+        severity: Severity = "error" if message["level"] == "error" else "warning"
+        code = "lld" if message["linker"] else "llvm-mc"
+        diagnostic = listing.diagnostic(severity, code, message["text"], _subject(message, listing))
+        # A repetition makes the same mistake each time round.
+        found.setdefault((diagnostic.location, diagnostic.message), diagnostic)
+    return tuple(found.values())
+
+
+def _subject(message: re.Match[str], listing: Listing) -> Statement | None:
+    """The statement on a message's line, or else the first that uses the symbol that it names."""
+    if message["line"]:
+        return listing.statement_at(int(message["line"]))
+    wanted = set(_SYMBOL_IN_TEXT.findall(message["text"]))
+    users = [
+        statement
+        for statement in listing.module.statements
+        if isinstance(statement, Instruction | Directive)
+        and any(name.text.partition("@")[0] in wanted for each in statement.operands for name in each.names())
+    ]
+    return next((user for user in users if isinstance(user, Instruction)), users[0] if users else None)
+
+
+def _resources(module: Module) -> dict[str, Resources]:
+    """What each kernel's descriptor asks for. Only the metadata tells of spills."""
+    found = metadata(module)
+    resources = {}
+    for name, descriptor in descriptors(module).items():
+        entry = found.kernels.get(name, Table()) if found else Table()
+        counts = {key: value for key, value in entry.items() if isinstance(value, int)}
+        values = descriptor.values
+        spilled = 4 * counts.get(".vgpr_spill_count", 0)
+        resources[name] = Resources(
+            registers=values.get("next_free_vgpr", counts.get(".vgpr_count", 0)),
+            shared=values.get("group_segment_fixed_size", counts.get(".group_segment_fixed_size", 0)),
+            stack=values.get("private_segment_fixed_size", counts.get(".private_segment_fixed_size", 0)),
+            spill_stores=spilled,
+            spill_loads=spilled,
+            scalar_registers=values.get("next_free_sgpr", counts.get(".sgpr_count", 0)),
+        )
+    return resources
