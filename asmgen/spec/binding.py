@@ -11,6 +11,8 @@ from asmgen.spec.expressions import Kind, describe
 from asmgen.spec.mismatch import Mismatch
 from asmgen.spec.variants import OperandSpec, Variant
 
+_WRAPPERS = {"address": "[{}]", "offset": "{} plus an offset", "selection": "{} with the suffix {}"}
+
 
 class Shape(NamedTuple):
     """An operand, as far as validation cares: a `register` of some type, an `integer` of some value.
@@ -29,6 +31,8 @@ class Shape(NamedTuple):
         article = "an" if noun[0] in "aeio" or noun[:2] in ("f1", "f3", "f6", "s1", "s3", "s6", "s8") else "a"
         if self.sort.endswith("register"):
             return f"{article} {noun}"
+        if self.sort in _WRAPPERS and len(self.items) == 1:
+            return _WRAPPERS[self.sort].format(self.items[0], self.detail)
         if len(self.items) > 1 and len(set(self.items)) == 1:
             return f"{article} {noun} of {len(self.items)}, each {self.items[0]}"
         parts = [str(item) for item in self.items[:4]] + ["..."] * (len(self.items) > 4)
@@ -93,4 +97,6 @@ def _wrong_operand(variant: Variant, index: int, shape: Shape) -> Mismatch:
         return Mismatch("operand-count", message, operand=index)
     is_constant = shape.sort == "integer" and any(kind.name == "const" for kind in operand.kinds)
     message = f"{subject} must be {describe(operand.kinds)}, got {shape}"
-    return Mismatch("immediate" if is_constant else "operand-type", message, operand=index)
+    return Mismatch(
+        "immediate" if is_constant else "operand-type", message, operand=index, wanted=operand.kinds
+    )

@@ -5,18 +5,19 @@ from __future__ import annotations
 import functools
 import os
 import pickle
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from asmgen.core import cache
+from asmgen.core.errors import UsageError
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import ISA_FOLDER, as_target
 from asmgen.spec.forms import Form, Register
 from asmgen.spec.gates import Gate
 from asmgen.spec.mismatch import Mismatch
-from asmgen.spec.modifiers import Classes, explain, legal_filling
+from asmgen.spec.modifiers import Classes, explain, legal_filling, respelt
 from asmgen.spec.variants import Variant, variants_of
 
 
@@ -63,10 +64,7 @@ class InstructionSet:
 
     def vocabulary(self, mnemonic: str) -> set[str]:
         """Every word that can follow `mnemonic` in an opcode."""
-        words: set[str] = set()
-        for form in self.forms(mnemonic):
-            words.update(form.name.split(".")[1:], *(slot.choices for slot in form.slots))
-        return words
+        return _modifiers_of(self.forms(mnemonic))
 
     def variants(self, opcode: str, **settings: Any) -> tuple[Variant, ...]:
         """All that `opcode` can be, on any target. Raises `Mismatch` if it is nothing.
@@ -91,23 +89,40 @@ class InstructionSet:
     def _find_variants(self, opcode: str, settings: Mapping[str, Any]) -> tuple[Variant, ...]:
         words = opcode.split(".")
         named = [form for form in self.forms(words[0]) if f"{opcode}.".startswith(f"{form.name}.")]
-        if not named:
-            raise self._unknown(words)
         filled = [
             (form, filling)
             for form in named
             if (filling := legal_filling(form, words[form.name.count(".") + 1 :], self._classes)) is not None
         ]
         if not filled:
-            raise explain(opcode, named, self._classes)
+            raise self._explain(opcode, named)
         return tuple(v for form, filling in filled for v in variants_of(form, filling, opcode, settings))
+
+    def _explain(self, opcode: str, named: list[Form]) -> Mismatch:
+        words = opcode.split(".")
+        mismatch = explain(opcode, named, self._classes) if named else self._unknown(words)
+        others = [form for form in self.forms(words[0]) if form not in named]
+        if not (spellings := one_of(respelt(opcode, others, self._classes), 6)):
+            return mismatch
+        if named and _modifiers_of(named).issuperset(words[1:]):
+            return Mismatch(mismatch.code, mismatch.message, *mismatch.notes, f"there is also {spellings}")
+        return Mismatch(mismatch.code, f"there is no instruction {opcode}; did you mean {spellings}?")
 
     def _unknown(self, words: list[str]) -> Mismatch:
         names = sorted({form.name for form in self.forms(words[0])})
         name = ".".join(words[: 1 + max((name.count(".") for name in names), default=0)])
-        hint = did_you_mean(name, names or self.mnemonics)
+        known = names or self.mnemonics
+        # A slip is seldom in the first letter.
+        hint = did_you_mean(name, [k for k in known if k[0] == name[:1].lower()]) or did_you_mean(name, known)
         notes = [f"{words[0]} starts {one_of(names)}"] if names else []
         return Mismatch("unknown-instruction", f"there is no instruction {name}{hint}", *notes)
+
+
+def _modifiers_of(forms: Iterable[Form]) -> set[str]:
+    words: set[str] = set()
+    for form in forms:
+        words.update(form.name.split(".")[1:], *(slot.choices for slot in form.slots))
+    return words
 
 
 @functools.cache
@@ -118,6 +133,8 @@ def instruction_set(dialect: str) -> InstructionSet:
 
 def _load(folder: Path) -> _Compiled:
     sources = sorted(folder.glob("*.isa"))
+    if not sources:
+        raise UsageError(f"there are no .isa files in {folder}")
     compiler = [*sorted(Path(__file__).parent.glob("*.py")), Path(ISA_FOLDER, "grammar.lark")]
     key = cache.cache_key(*map(str, sources), *[path.read_bytes() for path in (*sources, *compiler)])
     payload = cache.load("isa", key)

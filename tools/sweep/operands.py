@@ -81,7 +81,9 @@ def _vector(kind: Kind, element: Any, length: int, rng: random.Random) -> Shape:
         items = [usual] * length
         if rng.random() < 0.3:
             items[rng.randrange(length)] = other
-        if fits(kind, shape := Shape("vector", None, tuple(items))):
+        # A vector of decimal literals alone has the type f64, which most instructions then refuse.
+        is_ambiguous = set(items) == {Shape("literal", f64)}
+        if fits(kind, shape := Shape("vector", None, tuple(items))) and not is_ambiguous:
             return shape
     raise Undrawable
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 
-from asmgen.ir import Directive, Instruction, Label, Statement
+from asmgen.ir import Address, Directive, Instruction, Label, Statement, Trivia, Vector
 from asmgen.passes import FlowGraph, Step, unwritten_reads
 from asmgen.ptx.check.findings import Findings
-from asmgen.ptx.resolve import Accesses, Symbol
+from asmgen.ptx.resolve import Accesses, Names, Symbol
 from asmgen.spec import Variant
+
+_BYTES = frozenset({"b8", "u8", "s8"})
+_IMPLICIT_DEFINITION = re.compile(r"// implicit-def: ([\w$%]+)")
 
 
 @functools.cache
@@ -32,6 +36,11 @@ class Body:
         self._branches: dict[int, Sequence[Symbol]] = {}
         self._places: dict[Statement | None, int] = {}
         self._lists: dict[Statement | None, Sequence[Symbol]] = {}
+        self._undefined: set[Symbol | None] = set()
+
+    def add_comments(self, trivia: Trivia, names: Names) -> None:
+        """LLVM notes in a comment each register that it leaves undefined on purpose."""
+        self._undefined.update(map(names.find, _IMPLICIT_DEFINITION.findall(trivia.text)))
 
     def add_label(self, label: Label) -> None:
         self._places[label] = len(self._steps)
@@ -78,17 +87,45 @@ class Body:
                 findings.warning("unreachable", first, "this code can never run", note, related=[cause])
 
     def _warn_of_unwritten(self, graph: FlowGraph[Symbol], findings: Findings) -> None:
-        reported: set[Symbol] = set()
+        by_step: dict[int, dict[str, Symbol]] = {}
         for index, symbol in unwritten_reads(graph):
             comes_from_outside = symbol.depth < 1 or (symbol.is_parameter and not symbol.is_result)
-            if comes_from_outside or symbol in reported or self._variants[index] is None:
-                continue
-            reported.add(symbol)
-            findings.warning(
-                "uninitialized",
-                self._instructions[index],
-                f"{symbol.name} is read before anything has written it",
-                "give it a value first",
-                part=symbol.name,
-                related=[symbol.statement],
-            )
+            if not comes_from_outside:
+                by_step.setdefault(index, {})[symbol.name] = symbol
+        reported = set(self._undefined)
+        for index, unwritten in by_step.items():
+            instruction = self._instructions[index]
+            for name in _needed(instruction, self._variants[index], unwritten):
+                if (symbol := unwritten[name]) not in reported:
+                    reported.add(symbol)
+                    message = f"{name} is read before anything has written it"
+                    cure = "give it a value first"
+                    findings.warning(
+                        "uninitialized", instruction, message, cure, part=name, related=[symbol.statement]
+                    )
+
+
+def _needed(instruction: Instruction, variant: Variant | None, unwritten: Collection[str]) -> Iterator[str]:
+    """The `unwritten` registers of an instruction, but for those that programs leave undefined on purpose.
+
+    Those are a stored byte, which is how compilers copy padding and empty structs; some elements of a vector,
+    which pad the others; and accumulators, since an instruction can be told to ignore what they hold.
+    """
+    if variant is None:
+        return
+    guard = [instruction.guard] if instruction.guard else []
+    is_byte_store = variant.subjects("writes") and not _BYTES.isdisjoint(variant.opcode.split("."))
+    operands = [
+        operand
+        for spec, operand in zip(variant.operands, instruction.operands, strict=True)
+        if spec.is_read
+        and not (spec.is_written and isinstance(operand, Vector))
+        and not (is_byte_store and not isinstance(operand, Address))
+    ]
+    for operand in guard + operands:
+        names = [name.text.partition(".")[0] for name in operand.names()]
+        found = [name for name in names if name in unwritten]
+        if not isinstance(operand, Vector):
+            yield from found
+        elif len(found) == len(operand.items):
+            yield found[0]

@@ -61,9 +61,11 @@ class _Checker:
         for statement in self._names.walk(self._statements):
             if isinstance(statement, Instruction) and self._place == "function":
                 self._instruction(statement)
-            elif isinstance(statement, Trivia) or statement in opening:
+            elif isinstance(statement, Trivia):
+                if self._current is not None:
+                    self._current[0].add_comments(statement, self._names)
                 continue
-            else:
+            elif statement not in opening:
                 self._statement(statement, previous)
             previous = statement
         for earlier, later in self._names.clashes:

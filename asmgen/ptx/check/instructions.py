@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from asmgen.core.dtypes import pred
 from asmgen.ir import Address, Instruction, Operand
+from asmgen.ptx.check.advice import advise
 from asmgen.ptx.check.findings import Findings, since
 from asmgen.ptx.check.misuses import misuse, unified_misuse
 from asmgen.ptx.check.undeclared import Undeclared
@@ -85,17 +86,22 @@ class Instructions:
         try:
             variant, doubt = self._binder.bind(instruction.opcode, shapes)
         except Mismatch as mismatch:
-            self._blame(instruction, mismatch, first)
+            self._blame(instruction, shapes, mismatch, first)
             return None
         if doubt is not None and (doubt.operand is None or _is_dubious(shapes[doubt.operand])):
             note = "ptxas lets this through, but the manual gives it no meaning"
             self._findings.warning("dubious", instruction, doubt.message, note, part=_part(doubt, first))
         return variant
 
-    def _blame(self, instruction: Instruction, mismatch: Mismatch, first: int) -> None:
+    def _blame(
+        self, instruction: Instruction, shapes: tuple[Shape, ...], mismatch: Mismatch, first: int
+    ) -> None:
         notes, related = list(mismatch.notes), []
         if mismatch.operand is not None and mismatch.code == "operand-type":
-            symbol = self._first_symbol(instruction.operands[mismatch.operand])
+            operand = instruction.operands[mismatch.operand]
+            if advice := advise(operand, shapes[mismatch.operand], mismatch.wanted):
+                notes.append(advice)
+            symbol = self._first_symbol(operand) if len(list(operand.names())) == 1 else None
             if symbol and symbol.statement:
                 notes.append(f"{symbol.name} is declared on line {symbol.statement.line}")
                 related.append(symbol.statement)

@@ -90,6 +90,7 @@ class Names:
         self._runs: dict[str, list[_Run]] = {}
         self._labels: dict[str, list[Symbol]] = {}
         self._blocks: list[_Block] = []
+        self._recent: dict[str, Symbol] = {}
 
     @property
     def depth(self) -> int:
@@ -123,10 +124,12 @@ class Names:
 
     def find(self, name: str) -> Symbol | None:
         """What `name` means here. A selector, as in `%tid.x`, is passed over."""
-        if "." in name:
-            name = name.partition(".")[0]
+        if found := self._recent.get(name):
+            return found
+        name = name.partition(".")[0]
         found = self._declared(name)
         if found is not None and found.sort != "label":
+            self._recent[name] = found
             return found
         if labels := self._labels.get(name):
             return labels[-1]
@@ -172,6 +175,7 @@ class Names:
         if earlier is not None and earlier.depth == symbol.depth:
             self.clashes.append((earlier, symbol))
         self._singles.setdefault(symbol.name, []).append(symbol)
+        self._recent.pop(symbol.name, None)
         block = self._blocks[-1]
         block.entries.append(symbol)
         prefix, index = _split(symbol.name)
@@ -186,6 +190,7 @@ class Names:
         elif prefix in block.lowest and (lowest := block.lowest[prefix])[0] < run.count:
             self.clashes.append((lowest[1], run.member(lowest[0])))
         runs.append(run)
+        self._recent.clear()
         block.entries.append(run)
 
     def _open(self, symbols: Sequence[Symbol]) -> None:
@@ -200,8 +205,10 @@ class Names:
         for entry in block.entries:
             if isinstance(entry, _Run):
                 self._runs[entry.pattern.name].pop()
+                self._recent.clear()
             else:
                 self._singles[entry.name].pop()
+                self._recent.pop(entry.name, None)
         if not self.depth:
             self.function = None
 
