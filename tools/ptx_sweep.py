@@ -12,21 +12,22 @@ import argparse
 import itertools
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from asmgen.core.errors import AsmgenError, UsageError
 from asmgen.core.targets import as_target
 from asmgen.spec import Form, InstructionSet, instruction_set
-from tools.sweep import Case, Drawer, judge, near_miss
+from tools.sweep import Plan, judge
 from tools.sweep.report import report
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    many = {"nargs": "+", "action": "extend", "default": []}
+    many: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     parser.add_argument("--isa", metavar="FOLDER", help="the .isa files to use in place of isa/ptx")
     parser.add_argument("--file", help="draw from the forms in these .isa files", **many)
     parser.add_argument("--mnemonic", help="draw from the forms whose names start so, as cp.async", **many)
@@ -40,11 +41,15 @@ def main() -> int:
     try:
         isa = InstructionSet(options.isa) if options.isa else instruction_set("ptx")
         forms = _select(isa, options.file, options.mnemonic)
-        cases = itertools.islice(_cases(isa, forms, options), options.count)
+        targets = [as_target(name, "ptx") for name in options.target]
+        plan = Plan(isa, forms, random.Random(options.seed), targets)
+        cases = itertools.islice(plan.cases(options.misses), options.count)
         outcomes = list(judge(cases, isa, back_end=not options.front_end))
     except AsmgenError as error:
         print(error, file=sys.stderr)
         return 2
+    for form in plan.undrawn:
+        print(f"{form.location}: {form} is on none of the targets")
     print(*report(outcomes, options.examples), sep="\n")
     return any(outcome.disagrees and outcome.complaint for outcome in outcomes)
 
@@ -61,28 +66,6 @@ def _select(isa: InstructionSet, files: Sequence[str], names: Sequence[str]) -> 
     if not forms:
         raise UsageError("no form is in those files or has those names")
     return forms
-
-
-def _cases(isa: InstructionSet, forms: list[Form], options: argparse.Namespace) -> Iterator[Case]:
-    """Distinct cases from each form in turn, until a whole round brings nothing new."""
-    rng = random.Random(options.seed)
-    drawer = Drawer(rng, [as_target(name, "ptx") for name in options.target])
-    seen: set[object] = set()
-    idle_rounds = 0
-    while idle_rounds < 20:
-        idle_rounds += 1
-        for form in rng.sample(forms, len(forms)):
-            drawn = drawer.draw(form)
-            if drawn is None:
-                print(f"{form.location}: nothing can be drawn from {form}", file=sys.stderr)
-                forms.remove(form)
-                continue
-            misses = [near_miss(drawn, isa, rng, bool(options.target)) for _ in range(options.misses)]
-            for case in (drawn.case, *misses):
-                if (key := (str(case), case.target, case.version)) not in seen:
-                    seen.add(key)
-                    idle_rounds = 0
-                    yield case
 
 
 if __name__ == "__main__":

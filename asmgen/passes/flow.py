@@ -58,7 +58,7 @@ class FlowGraph(Generic[R]):
         return [range(run[0].start, run[-1].stop) for run in dead]
 
     def search(self) -> Iterator[tuple[int, bool]]:
-        """A depth-first search from the start: each block with True as it is entered, and False as it is left."""
+        """A depth-first search: each block with True as it is entered, and with False as it is left."""
         seen: set[int] = set()
         pending = [(0, True)] if self.blocks else []
         while pending:

@@ -4,9 +4,9 @@ These are the operands that ptxas is meant to take. resolve/leniency.py has thos
 
 The builder and the checker both describe an operand by a `Shape` of one of these sorts:
 
-    register, special register    `detail` is the type; a special one's `items` are its former, narrower selves
+    register, special register    `detail` is the type; a special one's `items` are its narrower readings
     integer, float                `detail` is the value
-    literal                       a floating-point number as text spells it: `detail` is f32 for `0f`, else f64
+    literal                       a float as text spells it: `detail` is f32 for `0f`, else f64
     offset, element               `items` has the base of `a+4` or `a[1]`, and any register that indexes it
     variable                      `detail` is the state space, or else texref, samplerref or surfref
     function, label, sink
@@ -100,7 +100,7 @@ def is_compatible(held: DType, wanted: DType) -> bool:
 
 
 def go_together(elements: Sequence[Shape]) -> bool:
-    """Whether these can make a vector: not all are sinks, the registers have one size, and each suits the next."""
+    """Whether these make a vector: not all are sinks, registers have one size, and each suits the next."""
     typed = [element for element in elements if element.sort != "sink"]
     sizes = {32 if e.detail is pred else e.detail.bits for e in typed if e.sort == "register"}
     families = [_family(element) for element in typed]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from asmgen.core.targets import Target, Version
 from asmgen.spec import Shape
@@ -57,7 +57,7 @@ class Case:
     operands: tuple[Shape, ...]
     target: Target
     version: Version
-    change: str = "none"
+    change: str = field(default="none", compare=False)
 
     def __str__(self) -> str:
         numbers = itertools.count()

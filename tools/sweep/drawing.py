@@ -14,7 +14,7 @@ from asmgen.spec import Form, Shape, Variant
 from asmgen.spec.expressions import evaluate, variables
 from asmgen.spec.variants import Filling, values_of, variants_of
 from tools.sweep.cases import Case
-from tools.sweep.operands import Undrawable, draw_operand
+from tools.sweep.operands import Undrawable, draw_operand, plain_operand
 
 _T = TypeVar("_T", bound=Hashable)
 
@@ -46,6 +46,7 @@ class Drawer:
     """A seeded source of instructions for any of `targets`.
 
     A share `oldest` of them get the first version that serves, and the rest the last up to `newest`.
+    With `plain`, each operand is of its first kind and its own type, as a programmer would write it.
     """
 
     def __init__(
@@ -54,11 +55,13 @@ class Drawer:
         targets: Sequence[Target] = (),
         newest: Version = VERSIONS[-1],
         oldest: float = 0.3,
+        plain: bool = False,
     ) -> None:
         self._rng = rng
         self._targets = [target for target in targets or current_targets() if target.since <= newest]
         self._versions = [version for version in VERSIONS if _OLDEST_HEADER <= version <= newest]
         self._oldest = oldest
+        self._plain = plain
         self._uses: Counter[Hashable] = Counter()
 
     def draw(self, form: Form) -> Drawn | None:
@@ -93,6 +96,8 @@ class Drawer:
 
     def _operand(self, variant: Variant, index: int) -> Shape:
         operand = variant.operands[index]
+        if self._plain:
+            return plain_operand(operand.kinds, self._rng)
         for at in self._least_used((variant.form, operand.name), range(len(operand.kinds))):
             try:
                 return draw_operand(operand.kinds[at], self._rng)

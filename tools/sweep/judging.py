@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 def judge(cases: Iterable[Case], isa: InstructionSet, back_end: bool = True) -> Iterator[Outcome]:
     """The outcome of each distinct case. Without `back_end`, ptxas stops short of making machine code."""
     groups: dict[object, list[Case]] = defaultdict(list)
-    for case in {(str(case), case.target, case.version): case for case in cases}.values():
+    for case in dict.fromkeys(cases):
         groups[case.target, case.version, case.needs_sampler].append(case)
     for group in groups.values():
         for start in range(0, len(group), _BATCH):

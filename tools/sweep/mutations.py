@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from asmgen.core.dtypes import find_dtype
-from asmgen.core.targets import all_targets
+from asmgen.core.targets import Target, all_targets
 from asmgen.ptx.versions import VERSIONS
 from asmgen.spec import InstructionSet, Shape
 from tools.sweep.cases import Case
@@ -21,13 +21,12 @@ _INTEGERS = (-1, 0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 33, 64, 128, 255, 256, 102
 _COMMON_TYPES = "pred b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f16 f16x2 bf16 bf16x2 tf32 f32 f64"
 
 
-def near_miss(drawn: Drawn, isa: InstructionSet, rng: random.Random, keep_target: bool = False) -> Case:
-    """`drawn` with one change, which the case's `change` names."""
-    names = [name for name in _CHANGES if not (keep_target and name == "target")]
+def near_miss(drawn: Drawn, isa: InstructionSet, rng: random.Random, targets: Sequence[Target] = ()) -> Case:
+    """`drawn` with one change, which the case's `change` names. It stays on `targets`, if any are given."""
     while True:
-        name = rng.choice(names)
+        name = rng.choice(list(_CHANGES))
         case = _CHANGES[name](drawn, isa, rng)
-        if case is not None and case != drawn.case:
+        if case is not None and case != drawn.case and (not targets or case.target in targets):
             return replace(case, change=name)
 
 

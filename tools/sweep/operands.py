@@ -6,7 +6,7 @@ import functools
 import random
 from typing import Any
 
-from asmgen.core.dtypes import as_dtype, f32, f64
+from asmgen.core.dtypes import as_dtype, f32, f64, u64
 from asmgen.ptx.kinds import fits, spread
 from asmgen.spec import Kind, Shape, alternatives
 
@@ -47,6 +47,23 @@ def draw_operand(kinds: Any, rng: random.Random) -> Shape:
         except Undrawable:
             continue
     raise Undrawable(f"no operand is {kinds}")
+
+
+def plain_operand(kinds: Any, rng: random.Random) -> Shape:
+    """What a programmer would write: an operand of the first of `kinds`, of the very type that it names."""
+    kind = alternatives(kinds)[0]
+    if kind.name == "vec":
+        element, length = kind.arguments
+        return Shape("vector", None, (plain_operand(element, rng),) * length)
+    if kind.name in _COMPOSITES:
+        parts = spread(list(kind.arguments))
+        return Shape(_COMPOSITES[kind.name], None, tuple(plain_operand(part, rng) for part in parts))
+    if kind.name in ("reg", "wide", "raw"):
+        wanted = as_dtype(kind.arguments[0])
+        return min(_fitting(kind), key=lambda shape: (shape.detail is not wanted, shape.detail.bits))
+    if kind.name == "addr":
+        return Shape("address", None, (Shape("register", u64),))
+    return _draw(kind, rng)
 
 
 def _draw(kind: Kind, rng: random.Random) -> Shape:

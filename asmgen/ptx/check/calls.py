@@ -26,7 +26,7 @@ class Calls:
         self._returned: set[Symbol | None] = set()
 
     def excuse(self, named: Iterable[Symbol]) -> None:
-        """Allow that an instruction which is not understood was a call, and gave what it `named` a value."""
+        """Allow that an instruction which is not understood was a call that returned what it `named`."""
         self._returned.update(named)
 
     def check_access(self, instruction: Instruction, variant: Variant, named: Iterable[Symbol]) -> None:

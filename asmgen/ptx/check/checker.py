@@ -50,7 +50,7 @@ class _Checker:
         self._calls = Calls(names, findings)
         self._debug = DebugData(findings)
         self._outside: Place = "function" if self._header.is_fragment else "module"
-        self._place = self._outside
+        self._place: Place = self._outside
         self._current: tuple[Body, Demands] | None = None
         self._functions: dict[str, Demands] = {}
         self._constants: list[Declared] = []

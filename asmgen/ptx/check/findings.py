@@ -65,7 +65,7 @@ class Findings:
             self.mismatch(statement, refusal, part)
 
     def in_order(self, statements: Iterable[Statement]) -> list[Diagnostic]:
-        """The diagnostics in the order of the `statements` that they blame, which edits may set apart from lines."""
+        """The diagnostics in the order of `statements`, which after an edit is not that of lines."""
         if not self._found:
             return []
         order = {statement: index for index, statement in enumerate(statements)}

@@ -99,7 +99,7 @@ def _check_shared(kernel: Demands, reached: list[Demands], findings: Findings) -
         message = (
             f"{kernel.header.name} has {total} bytes of static shared memory, and {target} allows {limit}"
         )
-        cure = f"make {variable.name} dynamic: declare .extern .shared .b8 {variable.name}[] and give its size at launch"
+        cure = f"make it dynamic: declare .extern .shared .b8 {variable.name}[] and give its size at launch"
         findings.error("limit", statement, message, cure, part=variable.name, related=[kernel.header])
 
 

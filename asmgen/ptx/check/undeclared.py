@@ -43,7 +43,7 @@ class Undeclared:
         message, related = f"{name} is not declared", None
         if (run := self._names.run_of(name)) and run.variable and run.statement:
             related = run.statement
-            cure = f"line {related.line} declares only {run.name}<{run.variable.count}>, which counts from 0; raise that"
+            cure = f"raise the count in {run.name}<{run.variable.count}> on line {related.line}; names start at 0"
         elif related := self._declarations.get((self._names.function, name)) or self._declarations.get(
             (None, name)
         ):

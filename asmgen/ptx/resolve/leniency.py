@@ -15,9 +15,7 @@ from asmgen.spec import InstructionSet, Kind, Shape, Variant
 _REGISTERS = ("register", "special register")
 _STRICT_ABOUT_BRACES = ("atom", "red")
 
-_REPEATABLE = frozenset(
-    {"sync", "uni", "sat", "satfinite", "relu", "approx", "cc", "NaN", "shiftamt", "b4x16_p64", "b6x16_p32", "b8x16"}
-)  # fmt: skip
+_REPEATABLE = frozenset({"sync", "uni", "sat", "satfinite", "relu", "approx", "cc", "NaN", "shiftamt"})
 # These belong to tensormap.replace, testp, multimem and tcgen05.cp, and no other instruction looks at them.
 _OVERLOOKED = frozenset(
     {
@@ -41,7 +39,7 @@ def as_ptxas_reads(opcode: str, isa: InstructionSet) -> str:
 
 
 def without_idle_braces(variant: Variant, shapes: Sequence[Shape]) -> tuple[Shape, ...]:
-    """`shapes` with `{a}` read as `a`, if `variant` is a plain load or store that could have been of a vector."""
+    """`shapes` with `{a}` read as `a`, if `variant` is a load or store that could be of a vector."""
     could_be_vector = any(slot.optional and "v2" in slot.choices for slot in variant.form.slots)
     if not could_be_vector or variant.form.mnemonic in _STRICT_ABOUT_BRACES:
         return tuple(shapes)
@@ -59,6 +57,9 @@ def passes_for(kind: Kind, shape: Shape, modifiers: Collection[str]) -> bool:
     if kind.name in ("reg", "wide", "imm"):
         # An operand that takes its type from the opcode is judged more loosely than one of a fixed type.
         return _passes_as_value(kind, shape, as_dtype(kind.arguments[0]), kind.arguments[0] in modifiers)
+    if shape.sort == "integer" and kind.name == "const":
+        # Only the low 32 bits are held against the bounds.
+        return fits(kind, Shape("integer", shape.detail % (1 << 32)))
     if shape.sort == "address" and kind.name == "addr":
         return fits(kind, shape._replace(items=tuple(map(_as_pointer, shape.items))))
     return fits(kind, _as_untyped(shape))

@@ -16,7 +16,8 @@ from asmgen.ptx.nodes import Declaration, FunctionHeader, Variable
 from asmgen.spec import InstructionSet, Register
 
 Sort = Literal[
-    "register", "special register", "variable", "function", "label", "prototype", "branch targets", "call targets"
+    "register", "special register", "variable", "function",
+    "label", "prototype", "branch targets", "call targets",
 ]  # fmt: skip
 
 _DIGITS = "0123456789"
