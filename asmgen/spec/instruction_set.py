@@ -29,13 +29,17 @@ class _Compiled(NamedTuple):
     registers: Mapping[str, Register]
     classes: Classes
     settings: Mapping[str, tuple[Any, ...]]
+    opaque: tuple[str, ...]
 
 
 class InstructionSet:
     """What the .isa files in `folder` describe. A mistake in one raises `SpecError`."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._pickled, self._families_of, self.registers, self._classes, self.settings = _load(Path(folder))
+        compiled = _load(Path(folder))
+        self._pickled, self._families_of, self.registers, self._classes, self.settings, self._opaque = (
+            compiled
+        )
         self._families: dict[int, tuple[Form, ...]] = {}
         self._forms: dict[str, tuple[Form, ...]] = {}
         self._variants: dict[tuple[Any, ...], tuple[Variant, ...]] = {}
@@ -53,6 +57,10 @@ class InstructionSet:
             families = map(self._family, self._families_of[mnemonic])
             self._forms[mnemonic] = tuple(f for family in families for f in family if f.mnemonic == mnemonic)
         return self._forms[mnemonic]
+
+    def is_opaque(self, mnemonic: str) -> bool:
+        """Whether `mnemonic` is in a group that exists, but that the spec leaves undescribed."""
+        return any(f"{mnemonic}_".startswith(f"{start}_") for start in self._opaque)
 
     def _family(self, number: int) -> tuple[Form, ...]:
         if number not in self._families:
@@ -157,4 +165,4 @@ def _compile(sources: list[Path]) -> _Compiled:
         for mnemonic in dict.fromkeys(form.mnemonic for form in family):
             families_of.setdefault(mnemonic, []).append(number)
     pickled = [pickle.dumps(tuple(family)) for family in families.values()]
-    return _Compiled(pickled, families_of, spec.registers, spec.classes, spec.settings)
+    return _Compiled(pickled, families_of, spec.registers, spec.classes, spec.settings, tuple(spec.opaque))

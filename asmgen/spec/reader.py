@@ -34,6 +34,7 @@ class Spec:
     registers: dict[str, Register] = field(default_factory=dict)
     classes: dict[str, int] = field(default_factory=dict)
     settings: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    opaque: list[str] = field(default_factory=list)
 
 
 def read_spec(paths: Sequence[Path]) -> Spec:
@@ -75,6 +76,8 @@ def _aliases(item: Node, scope: Scope, forms: Sequence[Form]) -> list[Form]:
 
 def _define(item: Node, scope: Scope, spec: Spec, path: Path) -> None:
     match (item.data, *item.children):
+        case ("opaque", words):
+            spec.opaque += [word.value for word in words.children]
         case ("setting", name, values):
             spec.settings[name.value] = alternatives(evaluate(Scope(scope.sets).expression(values), {}))
             _add(scope.bound, name, ("variable", name.value))
@@ -237,7 +240,7 @@ def _applied(name: Token, arguments: list[Node], scope: Scope) -> tuple[Template
         wanted = counted(len(template.parameters), "argument")
         raise Mistake(name, f"{name} takes {wanted}, got {len(arguments)}")
     given = dict(zip(template.parameters, map(scope.expression, arguments), strict=True))
-    return template, replace(scope, bound=scope.bound | given)
+    return template, replace(scope, bound=scope.bound | given, domains={})
 
 
 def _requirement(scope: Scope, holds: Node, why: Token) -> Requirement:

@@ -1,0 +1,85 @@
+"""The rules that span an instruction's operands: alignment, literals, the constant bus, overlap and banks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from asmgen.core.spelling import counted
+from asmgen.gcn.binding.bound import Bound, BoundOperand
+from asmgen.gcn.kinds import FILES, unmodified
+from asmgen.gcn.operands import Register, Special
+from asmgen.gcn.virtual import Virtual
+from asmgen.spec import Mismatch
+
+_IMPLICIT_ON_THE_BUS = ("vcc", "m0")
+
+
+def broken_limits(bound: Bound) -> Iterator[Mismatch]:
+    """Each rule that `bound` breaks. Those about placement do not apply to virtual registers."""
+    operands = bound.all_operands
+    for operand in operands:
+        if isinstance(operand.value, Register) and operand.value.first % operand.alignment:
+            yield _misaligned(operand, operand.value)
+    literals = {operand.literal: operand.value for operand in operands if operand.literal is not None}
+    if len(literals) > 1:
+        listed = " and ".join(map(str, literals.values()))
+        message = f"an instruction has room for one literal, and this has {listed}"
+        yield Mismatch("literal", message, "move one of them to a register first")
+    if "constant_bus" in bound.variant.facts:
+        yield from _overloaded_bus(bound, [str(value) for value in literals.values()])
+    for result, source in bound.same_or_apart:
+        if result.cells != source.cells and not set(result.cells).isdisjoint(source.cells):
+            message = f"{source.name} {source.value} overlaps the result {result.value} in part"
+            yield Mismatch("overlap", message, "use the same registers for both, or wholly different ones")
+    for first, second, modulus in bound.banks:
+        one, other = first.cells[0], second.cells[0]
+        if not (one.is_virtual or other.is_virtual) and (one.number - other.number) % modulus == 0:
+            message = (
+                f"{one} and {other} are in the same bank, so the two halves of a dual issue can't use both"
+            )
+            cure = (
+                "one must be even and the other odd" if modulus == 2 else f"they must differ modulo {modulus}"
+            )
+            yield Mismatch("dual-issue", message, cure)
+
+
+def clobbered_sources(bound: Bound) -> Iterator[Mismatch]:
+    """Each source that the hardware may overwrite before it has read it. llvm-mc does not object."""
+    for result, source in bound.apart:
+        if not set(result.cells).isdisjoint(source.cells):
+            message = (
+                f"{bound.variant.opcode} may write {result.value} before it has read all of {source.value}"
+            )
+            yield Mismatch("overlap", message, "give the result registers of its own")
+
+
+def _misaligned(operand: BoundOperand, register: Register) -> Mismatch:
+    below = register.first - register.first % operand.alignment
+    nearest = [Register(register.file, first, register.count) for first in (below, below + operand.alignment)]
+    start = "an even register" if operand.alignment == 2 else f"a multiple of {operand.alignment}"
+    what = counted(register.count, FILES[register.file])
+    message = f"{unmodified(register)} is not aligned: {operand.name}, of {what}, must start at {start}"
+    return Mismatch("alignment", message, f"the nearest that fit are {nearest[0]} and {nearest[1]}")
+
+
+def _overloaded_bus(bound: Bound, literals: list[str]) -> Iterator[Mismatch]:
+    # A pair and its low half are two reads, so scalars are told apart by their names and not by their cells.
+    named = [
+        str(unmodified(operand.value))
+        for operand in bound.all_operands
+        if operand.role == "in"
+        and isinstance(operand.value, Register | Virtual | Special)
+        and _is_scalar(operand.value)
+    ]
+    implied = sorted(cell for cell in bound.implicit_reads if cell.file in _IMPLICIT_ON_THE_BUS)
+    unnamed = [implied[0].file if len(implied) > 1 else str(implied[0])] if implied else []
+    scalars = [*dict.fromkeys(named + unnamed), *literals]
+    limit = bound.variant.facts["constant_bus"]
+    if len(scalars) > limit:
+        message = f"{bound.variant.opcode} can read {counted(limit, 'scalar value')}, and this reads"
+        cure = "SGPRs, special registers and literals all count; copy one to a VGPR first"
+        yield Mismatch("constant-bus", f"{message} {' and '.join(scalars)}", cure)
+
+
+def _is_scalar(value: Register | Virtual | Special) -> bool:
+    return value.name != "null" if isinstance(value, Special) else FILES[value.file] == "SGPR"

@@ -1,0 +1,109 @@
+"""How a number becomes an operand: as one of the inline constants, which are free, or as a 32-bit literal."""
+
+from __future__ import annotations
+
+import functools
+import math
+import struct
+from typing import NamedTuple
+
+from asmgen.gcn.operands import Literal
+
+_INLINE_INTEGERS = range(-16, 65)
+_INLINE_FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0)
+_INVERSE_TAU = {"f16": 0x3118, "bf16": 0x3E22, "f32": 0x3E22F983, "f64": 0x3FC45F306DC9C882}
+_PACKINGS = {"f16": "<e", "f32": "<f", "f64": "<d"}
+_FLOAT_BITS = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
+
+
+class Encoded(NamedTuple):
+    """The `bits` that an operand reads. A literal that is not `is_exact` has lost a double's low half."""
+
+    bits: int
+    is_inline: bool
+    is_exact: bool = True
+
+
+class _Reading(NamedTuple):
+    """How an operand type reads numbers: its width, and the format in which it has floats."""
+
+    width: int
+    floats: str
+
+
+def _reading(type: str) -> _Reading:
+    element, is_packed, _ = type.partition("x")
+    width = 32 if is_packed else int(element.lstrip("bfiu"))
+    is_float = element in _FLOAT_BITS
+    return _Reading(width, element if is_float else "f64" if width == 64 else "f32")
+
+
+@functools.lru_cache(maxsize=4096)
+def encode(number: Literal, type: str) -> Encoded | None:
+    """`number`, with its modifiers applied, as an operand of `type` holds it. None if it does not fit."""
+    width, floats = _reading(type)
+    if isinstance(number.value, float):
+        magnitude = abs(number.value) if number.abs else number.value
+        encoded = _encode_float(-magnitude if number.neg else magnitude, type)
+    elif -(1 << width - 1) <= number.value < 1 << width:
+        sign = 1 << width - 1
+        bits = number.value % (1 << width)
+        bits = (bits & ~sign if number.abs else bits) ^ (sign if number.neg else 0)
+        encoded = _encode_integer(bits, type)
+        # An integer operand of 16 bits sees its constants as 32, so 0xffff is not -1 to it.
+        if encoded and width == 16 and floats == "f32":
+            encoded = encoded._replace(is_inline=number.value in _INLINE_INTEGERS)
+    else:
+        return None
+    return encoded._replace(is_inline=False) if encoded and number.lit else encoded
+
+
+def _encode_integer(bits: int, type: str) -> Encoded | None:
+    width, floats = _reading(type)
+    signed = bits - (bits >> width - 1 << width)
+    if signed in _INLINE_INTEGERS or bits in _inline_patterns(floats):
+        return Encoded(bits, is_inline=True)
+    if width < 64:
+        return Encoded(bits, is_inline=False)
+    if not -(1 << 31) <= signed < 1 << 32:
+        return None
+    # A double's literal is its high half.
+    if type == "f64":
+        bits = (bits & 0xFFFFFFFF) << 32
+    return Encoded(bits, is_inline=type == "f64" and bits in _inline_patterns(floats))
+
+
+def _encode_float(value: float, type: str) -> Encoded | None:
+    width, floats = _reading(type)
+    bits = _float_bits(value, floats)
+    if bits is None:
+        return None
+    if bits in _INLINE_INTEGERS or bits in _inline_patterns(floats):
+        return Encoded(bits, is_inline=True)
+    if type == "f64":
+        return Encoded(bits >> 32 << 32, is_inline=False, is_exact=bits & 0xFFFFFFFF == 0)
+    if width == 16 and floats == "f32" and _float_bits(value, "f16") is None:
+        return None
+    return None if width == 64 else Encoded(bits, is_inline=False)
+
+
+@functools.cache
+def _inline_patterns(floats: str) -> frozenset[int | None]:
+    return frozenset({_INVERSE_TAU[floats], *(_float_bits(value, floats) for value in _INLINE_FLOATS)})
+
+
+def _float_bits(value: float, floats: str) -> int | None:
+    """`value` rounded to the format, unless it overflows, or is so small that it loses digits."""
+    if floats == "bf16":
+        single = _float_bits(value, "f32")
+        # llvm-mc rounds 1/2π down, where the nearest bf16 would be the next one up.
+        if single is None or single >> 4 == _INVERSE_TAU["f32"] >> 4:
+            return single and _INVERSE_TAU["bf16"]
+        return single + 0x7FFF + (single >> 16 & 1) >> 16
+    try:
+        packed = struct.pack(_PACKINGS[floats], value)
+    except OverflowError:
+        return None
+    (rounded,) = struct.unpack(_PACKINGS[floats], packed)
+    least_normal = math.ldexp(1, {"f16": -14, "f32": -126, "f64": -1022}[floats])
+    return None if rounded != value and abs(rounded) < least_normal else int.from_bytes(packed, "little")
