@@ -88,10 +88,14 @@ class Scope:
     def _hole(self, hole: Node) -> tuple[str, list[Any]]:
         name, body = hole.children
         self.words.update(word.children[0].value for word in body.find_data("word"))
-        listed = alternatives(evaluate(Scope(self.sets, words=self.words).expression(body), {}))
-        return name.value, [
-            value for part in listed for value in (part if isinstance(part, range) else [part])
-        ]
+        try:
+            listed = alternatives(evaluate(Scope(self.sets, words=self.words).expression(body), {}))
+        except (TypeError, ValueError, ArithmeticError) as error:
+            raise Mistake(name, f"the hole {name} can't be worked out: {error}") from None
+        values = [value for part in listed for value in (part if isinstance(part, range) else [part])]
+        if not values:
+            raise Mistake(name, f"the hole {name} stands for nothing")
+        return name.value, values
 
     def condition(self, node: Node | None) -> Expression:
         """The expression of a `when` clause that may have been left out."""
@@ -142,6 +146,8 @@ class Scope:
     def _call(self, name: Token, arguments: list[Expression]) -> Expression:
         called = self.callables.get(name)
         if called is None and name in FUNCTIONS:
+            if name not in ("min", "max") and len(arguments) != 1:
+                raise Mistake(name, f"{name} takes 1 argument, got {len(arguments)}")
             return (name.value, *arguments)
         if called is None:
             hint = did_you_mean(name, [*self.callables, *FUNCTIONS])

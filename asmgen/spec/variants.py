@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from asmgen.core.diagnostics import Diagnostic
-from asmgen.core.errors import SpecError, UsageError
+from asmgen.core.errors import SpecError
 from asmgen.core.targets import Target, Version
 from asmgen.spec.expressions import Kind, alternatives, describe, evaluate
 from asmgen.spec.forms import Form, OperandRule, Requirement, Role
@@ -98,7 +98,7 @@ def broken_requirement(form: Form, filling: Filling) -> Requirement | None:
     values = values_of(form, filling)
     try:
         return next((rule for rule in form.requirements if not evaluate(rule.holds, values)), None)
-    except (TypeError, ArithmeticError, UsageError) as error:
+    except (TypeError, ValueError, ArithmeticError) as error:
         raise _unsound(form, filling, error) from error
 
 
@@ -112,7 +112,7 @@ def variants_of(
             for values in _cases(form, {**values_of(form, filling), **(settings or {})})
             for variant in sorted(_variants(form, filling, opcode, values), key=lambda v: len(v.operands))
         ]
-    except (TypeError, ArithmeticError, UsageError) as error:
+    except (TypeError, ValueError, ArithmeticError) as error:
         raise _unsound(form, filling, error) from error
 
 

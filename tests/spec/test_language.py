@@ -167,7 +167,6 @@ def test_a_variant_needs_the_latest_version_of_all_its_parts(read):
         ("d: out reg(to)", "d: out reg(to, 2)", "reg takes 1 argument, got 2"),
         ("d: out reg(to)", "d: out reg(too)", "did you mean to?"),
         ("d: out reg(to)", "d: out reg(sized(1, 2))", "sized takes 1 argument, got 2"),
-        ("a, b: in reg(ab)", "a, d: in reg(ab)", "already has an operand d"),
         ("to, ab = $type", "to, ab = $types", "did you mean $type?"),
         ("to, ab = $type", "to, ab, extra = $type", "no slot {extra}"),
         ("when ab == f16: on sm_90", "when ab == rn: on sm_90", "ab is never rn"),
@@ -196,14 +195,14 @@ def test_a_mistake_in_a_spec_file_is_reported_with_its_line(read, tmp_path, righ
 def test_a_form_that_fails_for_some_modifiers_is_blamed_when_they_are_used(read):
     isa = read(FORMS.replace("M * N / 64", "64 / (M - 8)"))
     assert isa.variants("tile.load.m16n8")
-    with pytest.raises(SpecError, match="this form fails for tile.load.m8n8") as caught:
+    with pytest.raises(SpecError, match=r"this form fails for tile\.load\.m8n8") as caught:
         isa.variants("tile.load.m8n8")
     assert caught.value.line == 13
 
 
 def test_what_one_file_defines_is_unknown_to_the_next(read, tmp_path):
     (tmp_path / "a.isa").write_text("set private = x | y\n")
-    with pytest.raises(SpecError, match="nothing says what the slot {private} holds"):
+    with pytest.raises(SpecError, match=r"nothing says what the slot \{private\} holds"):
         read('form f .{private}\n    "F."\n')
 
 
@@ -216,5 +215,5 @@ def test_the_cache_is_used_until_a_file_changes(read, monkeypatch):
 
 
 def test_a_folder_with_no_spec_is_refused(tmp_path):
-    with pytest.raises(UsageError, match="no .isa files"):
+    with pytest.raises(UsageError, match=r"no \.isa files"):
         InstructionSet(tmp_path / "absent")

@@ -19,7 +19,7 @@ from tools.sweep.oracle import ask_ptxas
 from tools.sweep.report import report
 
 # Between them these have every form that a current target has, and few targets make few runs of ptxas.
-TARGETS = [as_target(name) for name in ("sm_75", "sm_90a", "sm_107a", "sm_120a")]
+TARGETS = [as_target(name) for name in ("sm_75", "sm_90a", "sm_103a", "sm_107a", "sm_120a")]
 
 
 @pytest.fixture(scope="module", autouse=True)

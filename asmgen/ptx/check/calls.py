@@ -38,7 +38,7 @@ class Calls:
                 self._findings.error("parameter", instruction, message, "use .local for memory of your own")
 
     def add_list(self, owner: Directive | Variable, entries: Iterable[Operand]) -> None:
-        """Note the functions among the `entries` of a .calltargets list or an array, which a call may name."""
+        """Note the functions among the `entries` of a .calltargets list or an array, for calls to name."""
         symbols = filter(None, (self._names.find(entry.text) for entry in entries))
         headers = [s.statement for s in symbols if isinstance(s.statement, FunctionHeader) and not s.variable]
         if headers or isinstance(owner, Directive):

@@ -41,12 +41,11 @@ class Undeclared:
             return
         name = name.partition(".")[0]
         message, related = f"{name} is not declared", None
+        places = self._declarations
         if (run := self._names.run_of(name)) and run.variable and run.statement:
-            related = run.statement
-            cure = f"raise the count in {run.name}<{run.variable.count}> on line {related.line}; names start at 0"
-        elif related := self._declarations.get((self._names.function, name)) or self._declarations.get(
-            (None, name)
-        ):
+            related, count = run.statement, run.variable.count
+            cure = f"raise the count in {run.name}<{count}> on line {related.line}; the names start at 0"
+        elif related := places.get((self._names.function, name)) or places.get((None, name)):
             cure = f"line {related.line} declares it, but further down or in a block that this line is not in"
         else:
             message += self._suggestion(name)

@@ -13,6 +13,7 @@ from asmgen.ptx.resolve.shapes import UNKNOWN
 from asmgen.spec import InstructionSet, Kind, Shape, Variant
 
 _REGISTERS = ("register", "special register")
+_STRICT_ABOUT_INTEGERS = frozenset({"mma", "wmma", "wgmma"})
 _STRICT_ABOUT_BRACES = ("atom", "red")
 
 _REPEATABLE = frozenset({"sync", "uni", "sat", "satfinite", "relu", "approx", "cc", "NaN", "shiftamt"})
@@ -44,7 +45,9 @@ def without_idle_braces(variant: Variant, shapes: Sequence[Shape]) -> tuple[Shap
     if not could_be_vector or variant.form.mnemonic in _STRICT_ABOUT_BRACES:
         return tuple(shapes)
     is_braced = [s.sort == "vector" and len(s.items) == 1 and s.items[0].sort != "sink" for s in shapes]
-    return tuple(s.items[0] if braced else s for s, braced in zip(shapes, is_braced, strict=True))
+    return tuple(
+        _as_untyped(s, True).items[0] if braced else s for s, braced in zip(shapes, is_braced, strict=True)
+    )
 
 
 def passes_for(kind: Kind, shape: Shape, modifiers: Collection[str]) -> bool:
@@ -62,7 +65,7 @@ def passes_for(kind: Kind, shape: Shape, modifiers: Collection[str]) -> bool:
         return fits(kind, Shape("integer", shape.detail % (1 << 32)))
     if shape.sort == "address" and kind.name == "addr":
         return fits(kind, shape._replace(items=tuple(map(_as_pointer, shape.items))))
-    return fits(kind, _as_untyped(shape))
+    return fits(kind, _as_untyped(shape, _STRICT_ABOUT_INTEGERS.isdisjoint(modifiers)))
 
 
 def is_writable(shape: Shape) -> bool:
@@ -105,10 +108,13 @@ def _as_pointer(base: Shape) -> Shape:
     return Shape("register", b64 if base.detail.bits < 32 else base.detail)
 
 
-def _as_untyped(shape: Shape) -> Shape:
-    """`shape` with each vector of unlike elements taken for untyped bits, if each suits the next."""
+def _as_untyped(shape: Shape, integers_too: bool) -> Shape:
+    """`shape` with its vectors taken for untyped bits, if their elements are unlike but go together.
+
+    Most instructions take a vector of `integers_too` for bits, where they want floats of that size.
+    """
     if shape.sort in ("address", "pair"):
-        return shape._replace(items=tuple(map(_as_untyped, shape.items)))
+        return shape._replace(items=tuple(_as_untyped(item, integers_too) for item in shape.items))
     if shape.sort != "vector":
         return shape
     items = [Shape("register", i.detail) if i.sort == "special register" else i for i in shape.items]
@@ -116,6 +122,7 @@ def _as_untyped(shape: Shape) -> Shape:
     if any(item.sort not in ("register", "integer", "literal") for item in typed):
         return shape
     sizes = [32 if item.detail is pred else item.detail.bits for item in typed if item.sort == "register"]
-    if len(set(typed)) > 1 and sizes and go_together(typed):
+    are_integers = integers_too and all(item.sort == "register" and item.detail.is_integer for item in typed)
+    if (len(set(typed)) > 1 or are_integers) and sizes and go_together(typed):
         items = [item if item.sort == "sink" else Shape("register", untyped(sizes[0])) for item in items]
     return shape._replace(items=tuple(items))

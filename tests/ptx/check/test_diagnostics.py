@@ -6,7 +6,9 @@ import time
 import pytest
 
 import asmgen
-from asmgen.ptx.dialect import parse
+from asmgen.ir import Module
+from asmgen.ptx.dialect import PTX, parse
+from asmgen.ptx.syntax import parse_statements
 from tests import corpus
 
 HEAD = ".version 8.0\n.target sm_80\n.address_size 64\n"
@@ -184,6 +186,7 @@ def test_the_time_is_linear_even_when_all_is_wrong():
 
 def test_shuffled_statements_get_diagnostics_and_never_an_exception():
     pieces = [piece.replace("^", "") for piece, _, _ in MISTAKES]
+    pieces += ["{", "}", ".entry e(.param .u64 p) {"] * 3
     pieces += [
         "{ }",
         ".func g() { ret; }",
@@ -193,8 +196,8 @@ def test_shuffled_statements_get_diagnostics_and_never_an_exception():
     ]
     rng = random.Random(0)
     for _ in range(100):
-        before, inside = ("\n".join(rng.choices(pieces, k=4)) for _ in range(2))
-        assert found(f"{rng.choice([HEAD, ''])}{before}\n.entry e() {{\n{inside}\n}}")
+        statements = parse_statements("\n".join([rng.choice([HEAD, ""]), *rng.choices(pieces, k=10)]))
+        assert asmgen.check(Module(statements, PTX))
 
 
 VALID = [row["file"] for row in corpus.ptx_index() if row["valid"] == "yes"]
