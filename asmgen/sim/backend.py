@@ -1,0 +1,162 @@
+"""The simulator as the back end of the devices named `sim:TARGET`. A launch has ended when it returns."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import importlib
+import math
+import threading
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.errors import AssemblyError, DeviceError, KernelWarning, UsageError
+from asmgen.core.targets import Target, as_target
+from asmgen.ir import Module, Resources
+from asmgen.runtime.backend import Geometry, MapLayout, Properties, Start
+from asmgen.sim.grid import Array
+from asmgen.sim.heap import Heap
+from asmgen.sim.launch import Launch, Settings
+from asmgen.sim.memory import Region
+
+_DEFAULT_TARGET = "sm_90a"
+_DIALECTS = {"ptx": "asmgen.sim.ptx"}
+_MULTIPROCESSORS = 8
+"""Few, so that a persistent kernel's blocks each get several tiles of even a small problem."""
+
+_MOST_THREADS = 1024
+_RESIDENT_THREADS = 2048
+
+
+class Runnable(Protocol):
+    """A kernel, as a dialect's `load(module, heap)` gives it."""
+
+    @property
+    def resources(self) -> Resources: ...
+
+    def run(self, launch: Launch) -> None: ...
+
+
+def device_names() -> list[str]:
+    raise DeviceError(f"the simulator is used only when it is named, as in sim:{_DEFAULT_TARGET}")
+
+
+def open_device(which: str, check: bool) -> Simulator:
+    try:
+        target = as_target(which or _DEFAULT_TARGET)
+    except UsageError as error:
+        raise DeviceError(f"a simulator is named sim:TARGET: {error}") from None
+    if target.dialect not in _DIALECTS:
+        raise DeviceError(f"there is no simulator for {target.dialect} targets such as {target}")
+    return Simulator(target, Settings(check))
+
+
+class Simulator:
+    """One simulated GPU."""
+
+    def __init__(self, target: Target, settings: Settings) -> None:
+        self.settings = settings
+        self.properties = Properties(
+            name=f"sim:{target}",
+            description=f"the simulator of an {target}",
+            target=target,
+            multiprocessors=_MULTIPROCESSORS,
+            l2_bytes=1 << 20,
+            shared_bytes=target.shared_bytes,
+            max_grid=((1 << 31) - 1, 65535, 65535),
+            max_block=(1024, 1024, 64),
+            max_cluster=8 if "sm_90" in target.provides else 1,
+        )
+        self._dialect = importlib.import_module(_DIALECTS[target.dialect])
+        self._heap = Heap()
+        self._lock = threading.RLock()
+
+    def load(
+        self, module: Module, options: Sequence[str]
+    ) -> tuple[Mapping[str, _Entry], Sequence[Diagnostic]]:
+        errors = [found for found in module.dialect.check(module, None) if found.severity == "error"]
+        if errors:
+            raise AssemblyError(*errors)
+        with self._lock:
+            kernels = self._dialect.load(module, self._heap)
+        return {name: _Entry(self, kernel) for name, kernel in kernels.items()}, ()
+
+    def run(self, kernel: Runnable, geometry: Geometry, arguments: bytes, stream: int) -> None:
+        launch = Launch(geometry, arguments, self.properties, self._heap, self.settings)
+        with self._lock, np.errstate(all="ignore"):
+            kernel.run(launch)
+        launch.findings.raise_errors()
+        if launch.findings.warnings:
+            warnings.warn(KernelWarning(*launch.findings.warnings), stacklevel=2)
+
+    def allocate(self, size: int) -> int:
+        with self._lock:
+            return self._heap.allocate(size)[0]
+
+    def free(self, address: int) -> None:
+        with self._lock:
+            self._heap.free(address)
+
+    def holds(self, address: int) -> bool:
+        with self._lock:
+            return self._heap.find(address) is not None
+
+    def write(self, address: int, source: int, size: int, stream: int) -> None:
+        if size:
+            region, offset = self._find(address)
+            region.fill(offset, _host_bytes(source, size))
+
+    def read(self, address: int, destination: int, size: int, stream: int) -> None:
+        if size:
+            region, offset = self._find(address)
+            _host_bytes(destination, size)[:] = region.data[offset : offset + size]
+
+    def encode(self, layout: MapLayout) -> bytes:
+        return self._dialect.encode_tensor_map(layout)
+
+    def synchronize(self, stream: int | None = None) -> None:
+        """There is never work to wait for."""
+
+    def order(self, first: int, then: int) -> None:
+        """All work runs in the order in which it was asked for."""
+
+    def is_capturing(self, stream: int) -> bool:
+        return False
+
+    def capture(self, work: Callable[[int], None]) -> None:
+        raise DeviceError("the simulator has no graphs, and its speed says nothing of a GPU's")
+
+    def _find(self, address: int) -> tuple[Region, int]:
+        with self._lock:
+            found = self._heap.find(address)
+        if found is None:
+            raise DeviceError(f"{address:#x} is not in the memory of {self.properties.name}")
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    simulator: Simulator
+    kernel: Runnable
+    max_threads: int = _MOST_THREADS
+
+    @property
+    def resources(self) -> Resources:
+        return self.kernel.resources
+
+    def resident_blocks(self, geometry: Geometry) -> int:
+        by_memory = self.simulator.properties.shared_bytes // max(self.resources.shared + geometry.shared, 1)
+        blocks = _MULTIPROCESSORS * min(_RESIDENT_THREADS // math.prod(geometry.block), by_memory, 32)
+        return blocks - blocks % math.prod(geometry.cluster or (1,))
+
+    def prepare(self, geometry: Geometry) -> Start:
+        return functools.partial(self.simulator.run, self.kernel, geometry)
+
+
+def _host_bytes(address: int, size: int) -> Array:
+    return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(address))

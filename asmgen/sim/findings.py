@@ -1,0 +1,51 @@
+"""What a launch has found wrong."""
+
+from __future__ import annotations
+
+from asmgen.core.diagnostics import Diagnostic, Severity
+from asmgen.core.errors import KernelFault
+from asmgen.core.location import Location, Origin
+
+
+class Findings:
+    """Collects each kind of finding once for each line."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, Location], Diagnostic] = {}
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return [found for found in self._found.values() if found.severity == "warning"]
+
+    def note(
+        self,
+        severity: Severity,
+        code: str,
+        message: str,
+        at: Origin,
+        *notes: str,
+        related: tuple[Origin, ...] = (),
+    ) -> None:
+        """Record a finding, and let the kernel run on, since what follows may explain it better."""
+        others = tuple(dict.fromkeys(origin.resolve() for origin in related))
+        self._found.setdefault(
+            (code, at.resolve()), Diagnostic(severity, code, message, at.resolve(), others, notes)
+        )
+
+    def fault(
+        self, code: str, message: str, at: Origin, *notes: str, related: tuple[Origin, ...] = ()
+    ) -> KernelFault:
+        """The exception that ends the launch. Errors that were noted before come first, as likely causes."""
+        # A read that came too early for its write is a race, not also a read of nothing.
+        for origin in related if code == "race" else ():
+            self._found.pop(("uninitialized", origin.resolve()), None)
+        self.note("error", code, message, at, *notes, related=related)
+        return KernelFault(*self._errors(), *self.warnings)
+
+    def raise_errors(self) -> None:
+        """End the launch if an error has been noted."""
+        if errors := self._errors():
+            raise KernelFault(*errors, *self.warnings)
+
+    def _errors(self) -> list[Diagnostic]:
+        return [found for found in self._found.values() if found.severity == "error"]

@@ -1,0 +1,32 @@
+"""A simulated device's global memory."""
+
+from __future__ import annotations
+
+from asmgen.sim.memory import Extents, Region
+
+_FIRST_ADDRESS = 0x7F00_0000_0000
+_GAP = 1 << 28
+
+
+class Heap:
+    """Allocations lie far apart and addresses are never used twice, so a stray one lands in nothing."""
+
+    def __init__(self) -> None:
+        self.extents: Extents[Region] = Extents()
+        self._next = _FIRST_ADDRESS
+
+    def allocate(self, size: int, name: str | None = None) -> tuple[int, Region]:
+        address = self._next
+        self._next += (size // _GAP + 2) * _GAP
+        region = Region("global", size, lambda offset: f"byte {offset} of {region.name}")
+        region.name = name or f"a global array of {size} bytes"
+        self.extents.add(address, size, region)
+        return address, region
+
+    def free(self, address: int) -> None:
+        self.extents.remove(address)
+
+    def find(self, address: int) -> tuple[Region, int] | None:
+        """The allocation that holds `address`, and the offset in it."""
+        region, span = self.extents.nearest(address) or (None, range(0))
+        return (region, address - span.start) if region is not None and address in span else None

@@ -1,0 +1,216 @@
+"""Carries out accesses to memory, and checks each against those that came before it.
+
+Two accesses race when they share a byte, one writes, they are not atomic for each other, and the
+later thread does not know of the earlier access. That depends on the program's synchronisation and not
+on the order in which this run took the threads, so a race is reported whether or not it was lost.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asmgen.core.errors import KernelFault
+from asmgen.sim.accesses import Access, Operation, Proxy, Reach
+from asmgen.sim.findings import Findings
+from asmgen.sim.grid import Array, groups
+from asmgen.sim.memory import Region
+from asmgen.sim.order import Order
+from asmgen.sim.shadow import TIME_BITS, Shadow
+
+_TIME_MASK = (1 << TIME_BITS) - 1
+_SLOTS = {"shared": 16, "global": 4}
+"""The spaces that threads share, and how many warps' visits a cell of each remembers."""
+
+_TRAITS = np.dtype(
+    [("writes", bool), ("reach", np.int8), ("is_generic", bool), ("is_async", bool), ("outlasts", bool)]
+)
+
+
+class Touch(NamedTuple):
+    """One execution of `access`: each of `threads` at the offset beside it. Threads may repeat.
+
+    `operation` makes it asynchronous. It is also made on behalf of the threads in `partners`, as a
+    warpgroup's is for each of its warps, and so must be safe for them too.
+    """
+
+    access: Access
+    threads: Array
+    region: Region
+    offsets: Array
+    operation: Operation | None = None
+    partners: tuple[int, ...] = ()
+
+
+class Monitor:
+    """Watches one launch. `order` must be that of the batch that is running."""
+
+    order: Order
+
+    def __init__(self, findings: Findings, is_checking: bool = True) -> None:
+        self.findings = findings
+        self.is_checking = is_checking
+        self._shadows: dict[Region, Shadow] = {}
+        self._has_atomics: set[Region] = set()
+        self._events: dict[int, tuple[Access, Operation | None]] = {}
+        self._traits = np.zeros(1024, _TRAITS)
+
+    def load(self, touch: Touch, size: int) -> Array:
+        """A row of `size` bytes for each thread."""
+        self.check(touch, size)
+        return touch.region.gather(touch.offsets, size)
+
+    def store(self, touch: Touch, rows: Array) -> None:
+        """Write each thread's row of bytes. Threads that write the same value do not race with each other."""
+        region, offsets, size = touch.region, touch.offsets, rows.shape[1]
+        if not self.is_checking or region.space not in _SLOTS:
+            region.scatter(offsets, rows)
+            return
+        self.check(touch, size, rows)
+        region.scatter(offsets, rows)
+        if not touch.access.reach and not np.array_equal(kept := region.gather(offsets, size), rows):
+            loser = int((kept != rows).any(axis=1).argmax())
+            winner = np.flatnonzero(np.abs(offsets - offsets[loser]) < size)[-1]
+            rival = self.order.batch.first_agent + touch.threads[winner]
+            raise self._race(
+                touch, touch.threads[loser], offsets[loser], rival << TIME_BITS | self.order.timer.now
+            )
+
+    def check(self, touch: Touch, size: int, rows: Array | None = None) -> None:
+        """Check and record an access whose data the caller moves. `rows` are what a write will store."""
+        access, region = touch.access, touch.region
+        if not self.is_checking or not len(touch.offsets):
+            return
+        if region.space in _SLOTS:
+            self._check_order(touch, size, rows)
+        if access.reads and (unwritten := region.unwritten(touch.offsets, size)).any():
+            first = unwritten.argmax()
+            who, what = self.order.batch.name(touch.threads[first]), region.describe(touch.offsets[first])
+            message = f"{who} reads {what}, which nothing has written"
+            self.findings.note("error", "uninitialized", message, access.origin, "write it before reading it")
+
+    def forget(self, region: Region) -> None:
+        """Drop the history of a region that is gone, such as the shared memory of a batch."""
+        self._shadows.pop(region, None)
+        self._has_atomics.discard(region)
+
+    def _check_order(self, touch: Touch, size: int, rows: Array | None) -> None:
+        access, region, batch = touch.access, touch.region, self.order.batch
+        shadow = self._shadows.get(region)
+        if shadow is None:
+            shadow = self._shadows[region] = Shadow(region.size, _SLOTS[region.space], batch.grid.lanes)
+        by_thread = shadow.cells(touch.offsets, size)
+        cells, threads = by_thread.ravel(), touch.threads.repeat(by_thread.shape[1])
+        earlier, positions = shadow.writer(cells), np.arange(len(cells))
+        if rows is not None and touch.operation is None and earlier.any():
+            is_same = (region.gather(touch.offsets, size) == rows).reshape(len(cells), -1).all(axis=1)
+            earlier = np.where(is_same & ~self._traits["is_async"][earlier & _TIME_MASK], 0, earlier)
+        self._compare(touch, threads, cells * shadow.cell_bytes, earlier, positions)
+        if access.writes or region in self._has_atomics:
+            earlier, positions = shadow.visitors(cells)
+            if not access.writes:
+                earlier = np.where(self._traits["writes"][earlier & _TIME_MASK], earlier, 0)
+            self._compare(touch, threads, cells * shadow.cell_bytes, earlier, positions)
+
+        stamps = (threads + batch.first_agent) << TIME_BITS | self._record(touch)
+        if access.writes and not access.reach:
+            shadow.write(cells, stamps)
+            return
+        if access.writes:
+            self._has_atomics.add(region)
+        shadow.visit(cells, stamps, self._traits["outlasts"])
+
+    def _record(self, touch: Touch) -> int:
+        time, access = self.order.timer.tick(), touch.access
+        if time >= len(self._traits):
+            self._traits = np.concatenate([self._traits, np.zeros(time, _TRAITS)])
+        is_async = touch.operation is not None
+        # A thread's later visit to a cell stands for this one, unless this wrote or may still be going on.
+        outlasts = access.writes or is_async
+        self._traits[time] = (access.writes, access.reach, access.proxy is Proxy.GENERIC, is_async, outlasts)
+        self._events[time] = (access, touch.operation)
+        return time
+
+    def _compare(self, touch: Touch, threads: Array, offsets: Array, stamps: Array, positions: Array) -> None:
+        """Check the earlier accesses in `stamps`, each against the thread at its position."""
+        present = np.flatnonzero(stamps)
+        if not len(present):
+            return
+        stamps, positions = stamps[present], positions[present]
+        threads = threads[positions]
+        # A tile's cells mostly repeat their neighbours' history.
+        is_new = np.concatenate([[True], (stamps[1:] != stamps[:-1]) | (threads[1:] != threads[:-1])])
+        stamps, threads, offsets = stamps[is_new], threads[is_new], offsets[positions[is_new]]
+        for those in (threads, *[np.full_like(threads, partner) for partner in touch.partners]):
+            is_ordered = self._is_ordered(touch.access, those, stamps)
+            if not is_ordered.all():
+                first = is_ordered.argmin()
+                raise self._race(touch, those[first], offsets[first], stamps[first])
+        if touch.access.proxy is Proxy.ASYNC:
+            self._require_proxy_fence(touch, threads, offsets, stamps)
+
+    def _is_ordered(self, access: Access, threads: Array, stamps: Array) -> Array:
+        order, agents, times = self.order, stamps >> TIME_BITS, stamps & _TIME_MASK
+        traits = self._traits[times]
+        known = np.zeros(len(threads), bool)
+        if access.reach:
+            known = np.minimum(traits["reach"], access.reach) >= self._distance(threads, agents)
+        plain = np.flatnonzero(~known & ~traits["is_async"])
+        pending = np.flatnonzero(~known & traits["is_async"])
+        known[plain] = order.knows(threads[plain], agents[plain], times[plain])
+        for time, at in groups(times[pending]):
+            if (operation := self._events[time][1]) is not None:
+                known[pending[at]] = operation.is_known(order, threads[pending[at]], agents[pending[at]])
+        return known
+
+    def _distance(self, threads: Array, agents: Array) -> Array:
+        """The least reach that takes in both of each pair."""
+        batch = self.order.batch
+        mine, theirs = (threads + batch.first_agent) // batch.stride, agents // batch.stride
+        size = batch.grid.cluster_size
+        return np.where(
+            mine == theirs, Reach.BLOCK, np.where(mine // size == theirs // size, Reach.CLUSTER, Reach.DEVICE)
+        )
+
+    def _require_proxy_fence(self, touch: Touch, threads: Array, offsets: Array, stamps: Array) -> None:
+        generic = np.flatnonzero(self._traits["is_generic"][stamps & _TIME_MASK])
+        agents, times = stamps[generic] >> TIME_BITS, stamps[generic] & _TIME_MASK
+        unfenced = generic[~self.order.knows(threads[generic], agents, times, fenced=True)]
+        if not len(unfenced):
+            return
+        first = unfenced[self._traits["writes"][stamps[unfenced] & _TIME_MASK].argmax()]
+        earlier, _ = self._events[int(stamps[first]) & _TIME_MASK]
+        message = self._conflict(touch, threads[first], offsets[first], stamps[first])
+        message += ", with no proxy fence between"
+        cure = "put fence.proxy.async after the ordinary access, before the barrier that follows it"
+        if earlier.writes:
+            raise self.findings.fault(
+                "proxy-fence", message, touch.access.origin, cure, related=(earlier.origin,)
+            )
+        # The memory model asks for a fence after reads too, but the vendor's own pipelines do without.
+        self.findings.note(
+            "warning", "proxy-fence", message, touch.access.origin, cure, related=(earlier.origin,)
+        )
+
+    def _race(self, touch: Touch, thread: int, offset: int, stamp: int) -> KernelFault:
+        earlier, operation = self._events[int(stamp) & _TIME_MASK]
+        message = self._conflict(touch, thread, offset, stamp)
+        distance = self._distance(np.array([thread]), np.array([stamp >> TIME_BITS]))[0]
+        if operation is not None:
+            message, cure = f"{message}, and may not have finished", operation.cure
+        elif earlier.reach and touch.access.reach:
+            cure = f"both are atomic, but their scopes must take in the whole {Reach(distance).name.lower()}"
+        elif distance == Reach.DEVICE:
+            cure = "blocks are not ordered: use atomics, a release and an acquire, or another kernel"
+        else:
+            cure = f"put a barrier of the {Reach(distance).name.lower()} between them, or make both atomic"
+        if operation is None:
+            message += ", and nothing orders the two"
+        return self.findings.fault("race", message, touch.access.origin, cure, related=(earlier.origin,))
+
+    def _conflict(self, touch: Touch, thread: int, offset: int, stamp: int) -> str:
+        batch, (earlier, _) = self.order.batch, self._events[int(stamp) & _TIME_MASK]
+        this = f"{batch.name(thread)} {touch.access.verb} {touch.region.describe(int(offset))}"
+        other = f"{batch.grid.name_agent(stamp >> TIME_BITS)} {earlier.verb}"
+        return f"{this}, which {other} with {earlier.text} at {earlier.origin.resolve()}"

@@ -1,0 +1,183 @@
+"""Runs one batch of a launch."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from asmgen.core.errors import KernelFault
+from asmgen.core.location import Origin
+from asmgen.core.spelling import counted
+from asmgen.sim.grid import Batch, Threads
+from asmgen.sim.launch import Launch
+from asmgen.sim.order import Order
+from asmgen.sim.ptx.program import Program, Routine
+from asmgen.sim.ptx.spaces import Image, Spaces
+from asmgen.sim.ptx.strand import LANES, Frame, Registers, Strand
+from asmgen.sim.publications import Publications
+from asmgen.sim.scheduler import Place, Scheduler
+
+_SLICE = 256
+"""A loop gives way to other threads once in so many passes, in case it is waiting for them."""
+
+_MOST_PLACES_SHOWN = 8
+
+Kind = TypeVar("Kind", bound="Unit")
+
+
+class Unit:
+    """State that a family of instructions keeps for a batch, such as its barriers. It is made on first use."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+
+    def explain(self, strand: Strand) -> Wait | None:
+        """What `strand`, which is stuck, is waiting for, if this unit knows."""
+        return None
+
+    def finish(self) -> None:
+        """Make the checks that must wait until every thread has exited."""
+
+
+class Wait(NamedTuple):
+    """Why threads are stuck. A `code` other than "deadlock" marks a cause, of which other waits are effects."""
+
+    reason: str
+    cure: str = ""
+    code: str = "deadlock"
+    related: tuple[Origin, ...] = ()
+
+
+class Machine:
+    """The threads of `batch`, running `kernel`. `is_live` says which have not exited."""
+
+    def __init__(self, program: Program, kernel: Routine, image: Image, launch: Launch, batch: Batch) -> None:
+        self.program = program
+        self.kernel = kernel
+        self.launch = launch
+        self.batch = batch
+        self.findings = launch.findings
+        self.monitor = launch.monitor
+        self.order = launch.monitor.order = Order(batch, launch.timer)
+        self.publications = Publications(self.order, launch.board)
+        self.scheduler = Scheduler()
+        self.spaces = Spaces(image, launch, batch)
+        self.is_live = np.zeros(batch.size, bool)
+        self.last_exit: dict[int, Origin] = {}
+        self.steps = 0
+        self._has_polled = np.zeros(batch.size, bool)
+        self._passes = 0
+        self._files = [Registers(batch.size)]
+        self._frames: dict[Place, Frame] = {(): Frame(kernel, self._files[0])}
+        self._units: dict[Callable[[Machine], Any], Any] = {}
+
+    def unit(self, kind: type[Kind]) -> Kind:
+        if kind not in self._units:
+            self._units[kind] = kind(self)
+        return self._units[kind]
+
+    def execute(self) -> None:
+        """Run every thread to its end."""
+        threads = self.batch.threads()
+        self.is_live[threads] = True
+        self.scheduler.go((self.kernel.entry or 0,), threads)
+        self.scheduler.run(self)
+        for unit in list(self._units.values()):
+            unit.finish()
+        self.findings.raise_errors()
+        self.monitor.forget(self.spaces.shared)
+        self.launch.board.pop(self.spaces.shared, None)
+
+    def run(self, place: Place, threads: Threads) -> None:
+        strand = self.strand(place, threads)
+        lines, joins = self.program.lines, self.program.joins
+        while True:
+            self.steps += 1
+            _, guard, step = lines[strand.line]
+            active = strand if guard is None else strand.only(guard(strand))
+            gone = step(active) if len(active.threads) else None
+            if gone is not None and len(gone):
+                if len(gone) == len(strand):
+                    break
+                # Those that left may be at an earlier place, from which they can catch the rest up.
+                rest = np.delete(strand.threads, np.searchsorted(strand.threads, gone))
+                self.scheduler.go((*place[:-1], strand.line + 1), rest)
+                break
+            strand.line += 1
+            if strand.line in joins:
+                self.scheduler.go(strand.place, strand.threads)
+                break
+        if self.steps > self.launch.settings.max_steps:
+            cure = "if it only needs longer, raise the simulator's max_steps"
+            raise strand.fault("step-budget", 0, f"is still running after {self.steps} steps", cure)
+
+    def strand(self, place: Place, threads: Threads) -> Strand:
+        return Strand(self, self._frames[place[:-1]], place[-1], threads)
+
+    # Control flow
+
+    def jump(self, strand: Strand, line: int) -> None:
+        place, threads = (*strand.frame.path, line), strand.threads
+        if line <= strand.line:
+            self._passes += 1
+            spins = self._has_polled[threads] | (self._passes % _SLICE == 0)
+            self._has_polled[threads] = False
+            self.scheduler.give_way(place, threads[spins])
+            threads = threads[~spins]
+        self.scheduler.go(place, threads)
+
+    def polled(self, threads: Threads) -> None:
+        """`threads` have looked for another's signal. If they now loop back, the others run first."""
+        self._has_polled[threads] = True
+
+    def callee_frame(self, strand: Strand, routine: Routine) -> Frame:
+        """The frame for a call from `strand`. Calls at one depth share registers, as no thread is in two."""
+        key = (*strand.place, routine.address)
+        if key not in self._frames:
+            depth = len(key) // 2
+            self._files += [Registers(self.batch.size) for _ in range(depth + 1 - len(self._files))]
+            self._frames[key] = Frame(routine, self._files[depth], strand.frame, key)
+        return self._frames[key]
+
+    def exit(self, strand: Strand) -> Threads:
+        self.is_live[strand.threads] = False
+        self.last_exit |= dict.fromkeys(np.unique(strand.blocks).tolist(), strand.origin)
+        self.scheduler.changed()
+        return strand.threads
+
+    def live_in_warps(self, warps: Any) -> Any:
+        """How many threads of each warp have not exited."""
+        return self.is_live.reshape(-1, LANES)[warps].sum(axis=-1)
+
+    # For the scheduler, when nothing moves
+
+    def fingerprint(self) -> Hashable:
+        return tuple(
+            zlib.crc32(values.view(np.uint8).data) for file in self._files for values in file.values()
+        )
+
+    def deadlock(self, stuck: Mapping[Place, Threads]) -> KernelFault:
+        strands = [self.strand(place, threads) for place, threads in sorted(stuck.items())]
+        waits = [(strand, self._explain(strand)) for strand in strands]
+        first, cause = min(waits, key=lambda wait: (wait[1].code == "deadlock", not wait[1].cure))
+        notes = [
+            f"at {strand.origin.resolve()}, {self._who(strand)}: {wait.reason}"
+            for strand, wait in waits[:_MOST_PLACES_SHOWN]
+            if strand is not first
+        ]
+        related = (*cause.related, *[strand.origin for strand in strands if strand is not first])
+        message = f"no thread can go on; here, {self._who(first)}: {cause.reason}"
+        return self.findings.fault(
+            cause.code, message, first.origin, *notes, *filter(None, [cause.cure]), related=related
+        )
+
+    def _explain(self, strand: Strand) -> Wait:
+        waits = (unit.explain(strand) for unit in self._units.values())
+        return next(filter(None, waits), Wait("a loop that nothing will ever end"))
+
+    def _who(self, strand: Strand) -> str:
+        others = f" and {counted(len(strand) - 1, 'other')}" if len(strand) > 1 else ""
+        return self.batch.name(strand.threads[0]) + others

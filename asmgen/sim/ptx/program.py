@@ -1,0 +1,114 @@
+"""A PTX module, laid out and ready to run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from asmgen.ir import Instruction
+from asmgen.ptx.nodes import FunctionHeader
+from asmgen.ptx.resolve import Symbol
+from asmgen.sim.grid import Array, Threads
+from asmgen.sim.memory import Extents, Region
+
+if TYPE_CHECKING:
+    from asmgen.sim.ptx.strand import Strand
+
+Step = Callable[["Strand"], Threads | None]
+"""Runs one instruction. It returns the threads that don't go on to the next, having told the scheduler of them."""
+
+GUARD_BYTES = 32
+"""The gap after each variable, so that running off its end lands in nothing."""
+
+
+class Unsupported(Exception):
+    """The simulator has no semantics for what the message names."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Slot:
+    """The storage of one register, or of one component of a vector register."""
+
+    name: str
+    bits: int
+
+
+@dataclass(slots=True, eq=False)
+class Home:
+    """Where a variable lives: at `address` in `space`, which for `local` counts from its function's frame."""
+
+    name: str
+    space: str
+    address: int
+    size: int
+    element_size: int
+
+
+class Layout:
+    """Hands out the addresses of a state space, from `first`."""
+
+    def __init__(self, space: str, first: int = GUARD_BYTES) -> None:
+        self.space = space
+        self.homes: list[Home] = []
+        self.end = first
+
+    def place(self, name: str, size: int, align: int, element_size: int = 1) -> Home:
+        address = -(-self.end // align) * align
+        self.end = address + size + GUARD_BYTES
+        self.homes.append(Home(name, self.space, address, size, element_size))
+        return self.homes[-1]
+
+    def extents(self) -> Extents[str]:
+        extents: Extents[str] = Extents()
+        for home in self.homes:
+            extents.add(home.address, home.size, home.name)
+        return extents
+
+
+class Line(NamedTuple):
+    """One instruction. It runs where `guard` is true."""
+
+    instruction: Instruction
+    guard: Callable[[Strand], Array] | None
+    step: Step
+
+
+@dataclass(eq=False)
+class Routine:
+    """A kernel or a function. Its code starts at `entry` among the program's lines, unless it is only declared.
+
+    `parameters` and `results` are where the header's variables are kept, and `uses` the variables
+    and routines that its instructions name.
+    """
+
+    header: FunctionHeader
+    address: int
+    entry: int | None = None
+    frame: Layout = field(default_factory=lambda: Layout("local"))
+    arguments: Layout = field(default_factory=lambda: Layout("param"))
+    parameters: list[Home | list[Slot]] = field(default_factory=list)
+    results: list[Home | list[Slot]] = field(default_factory=list)
+    uses: set[Home | Routine] = field(default_factory=set)
+    register_bytes: int = 0
+    needs_stack: bool = False
+    calls_indirectly: bool = False
+    alias_of: Routine | None = None
+
+
+@dataclass(eq=False)
+class Program:
+    """`joins` are the lines that labels name, where threads that parted may meet.
+
+    `shared` are the shared variables with their alignments; each launch lays out those that it uses.
+    """
+
+    lines: list[Line] = field(default_factory=list)
+    joins: set[int] = field(default_factory=set)
+    labels: dict[Symbol, int] = field(default_factory=dict)
+    routines: dict[str, Routine] = field(default_factory=dict)
+    slots: dict[Symbol, list[Slot]] = field(default_factory=dict)
+    homes: dict[Symbol, Home] = field(default_factory=dict)
+    shared: dict[Home, int] = field(default_factory=dict)
+    constants: Layout = field(default_factory=lambda: Layout("const"))
+    constant_memory: Region | None = None

@@ -1,0 +1,23 @@
+"""Memory fences and proxy fences."""
+
+from __future__ import annotations
+
+from asmgen.sim.accesses import Reach
+from asmgen.sim.ptx.program import Step
+from asmgen.sim.ptx.site import Site, semantics
+
+
+@semantics("fence", "membar")
+def fence(site: Site) -> Step:
+    reach, releases, acquires = site.reach or Reach.DEVICE, "acquire" not in site, "release" not in site
+    return lambda strand: strand.machine.publications.fence(
+        strand.threads, reach, releases=releases, acquires=acquires
+    )
+
+
+@semantics("fence.proxy", "membar.proxy")
+def proxy_fence(site: Site) -> Step:
+    if "async" in site or "async::generic" in site:
+        return lambda strand: strand.machine.order.fence_proxy(strand.threads)
+    # An address has no aliases here, and a tensor map is never cached.
+    return lambda strand: None

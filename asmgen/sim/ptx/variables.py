@@ -1,0 +1,111 @@
+"""Gives each variable of a module its home and its first value."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from asmgen import ir
+from asmgen.core.dtypes import DType, find_dtype
+from asmgen.ptx.nodes import Variable
+from asmgen.ptx.resolve import Names, Symbol
+from asmgen.ptx.syntax import evaluate, parse_operand
+from asmgen.sim.heap import Heap
+from asmgen.sim.memory import Region
+from asmgen.sim.ptx.operands import literal_bits
+from asmgen.sim.ptx.program import Home, Program, Routine
+from asmgen.sim.ptx.spaces import WINDOW_SHIFT, WINDOWS
+
+_BYTE_OF = re.compile(r"(0[xX][0-9a-fA-F]+)\s*\((.*)\)", re.DOTALL)
+
+
+class Variables:
+    """Places variables as a walk of the module comes to them."""
+
+    def __init__(self, program: Program, heap: Heap, names: Names) -> None:
+        self._program = program
+        self._heap = heap
+        self._names = names
+        self._constants: list[tuple[Home, bytes]] = []
+
+    def declare(self, symbol: Symbol, routine: Routine | None) -> None:
+        """Find a home for `symbol`. Textures and their like get none, so that their use is refused."""
+        variable = symbol.variable
+        dtype = find_dtype(variable.type) if variable else None
+        if (
+            variable is None
+            or dtype is None
+            or ("extern" in variable.attributes and variable.space != "shared")
+        ):
+            return
+        program, name, size = self._program, symbol.name, _size(variable, dtype)
+        element = dtype.size * variable.vector
+        align = max(variable.align or 1, element)
+        if variable.space == "global":
+            address, region = self._heap.allocate(size, name)
+            program.homes[symbol] = Home(name, "global", address, size, element)
+            region.fill(0, np.frombuffer(self._content(variable, dtype, size), np.uint8))
+        elif variable.space == "const":
+            program.homes[symbol] = program.constants.place(name, size, align, element)
+            self._constants.append((program.homes[symbol], self._content(variable, dtype, size)))
+        elif variable.space == "shared":
+            program.homes[symbol] = Home(name, "shared", 0, size, element)
+            program.shared[program.homes[symbol]] = align
+        elif routine is not None:
+            is_argument = symbol.is_parameter and routine.header.kind == "entry"
+            layout = routine.arguments if is_argument else routine.frame
+            program.homes[symbol] = layout.place(name, size, align, element)
+
+    def finish(self) -> None:
+        region = Region("const", self._program.constants.end, lambda offset: f"the const address {offset}")
+        for home, content in self._constants:
+            region.fill(home.address, np.frombuffer(content, np.uint8))
+        self._program.constant_memory = region
+
+    def _content(self, variable: Variable, dtype: DType, size: int) -> bytes:
+        """The first value, with zeros wherever none is given."""
+        content = bytearray(size)
+        if variable.initializer is not None:
+            for index, leaf in _leaves(variable.initializer, _sides(variable), 0):
+                bits = self._bits(leaf, dtype) % (1 << 8 * dtype.size)
+                content[index * dtype.size : (index + 1) * dtype.size] = bits.to_bytes(dtype.size, "little")
+        return bytes(content)
+
+    def _bits(self, leaf: ir.Operand, dtype: DType) -> int:
+        if masked := _BYTE_OF.fullmatch(leaf.text):
+            whole = self._bits(parse_operand(masked[2]), find_dtype("u64") or dtype)
+            return whole >> int(masked[1], 16).bit_length() - 8 & 0xFF
+        term = evaluate(leaf)
+        symbol = self._names.find(term.symbol) if term.symbol else None
+        if symbol is None:
+            return literal_bits(term.value, dtype, leaf.text)
+        if symbol.sort == "function":
+            return self._program.routines[symbol.name].address
+        home = self._program.homes.get(symbol)
+        if home is None:
+            return 0
+        window = WINDOWS.get(home.space, 0) << WINDOW_SHIFT if term.generic else 0
+        return window + home.address + int(term.value) * (home.element_size if term.indexed else 1)
+
+
+def _sides(variable: Variable) -> list[int]:
+    """The variable's dimensions, its vector among them. One that is left open goes by the initialiser."""
+    given = len(variable.initializer.items) if isinstance(variable.initializer, ir.Vector) else 0
+    sides = [given if side is None else side for side in variable.dimensions]
+    return [*sides, variable.vector] if variable.vector > 1 else sides
+
+
+def _size(variable: Variable, dtype: DType) -> int:
+    return dtype.size * math.prod(_sides(variable))
+
+
+def _leaves(value: ir.Operand, sides: list[int], first: int) -> Iterator[tuple[int, ir.Operand]]:
+    """Each scalar in an initialiser, with its index in the flattened variable."""
+    if not isinstance(value, ir.Vector):
+        yield first, value
+        return
+    for index, item in enumerate(value.items):
+        yield from _leaves(item, sides[1:], first + index * math.prod(sides[1:]))
