@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.dtypes import DType
 from asmgen.core.errors import (
     AsmgenError,
     AssemblyError,
@@ -47,6 +48,7 @@ __all__ = [
     "AsmgenError",
     "AssemblyError",
     "BuildError",
+    "DType",
     "Device",
     "DeviceError",
     "Diagnostic",

@@ -6,9 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from asmgen import Module, Target, UsageError
-from asmgen.core.dtypes import DType
-from asmgen.core.spelling import did_you_mean, one_of
+from asmgen import DType, Module, Target, UsageError
 
 Shape = tuple[int, ...]
 
@@ -49,6 +47,5 @@ class Family:
             return next(iter(self.variants))
         name = str(wanted).removeprefix(f"{self.name}/")
         if name not in self.variants:
-            hint = did_you_mean(name, self.variants) or f"; it has {one_of(self.variants)}"
-            raise UsageError(f"{self.name} has no variant {wanted!r}{hint}")
+            raise UsageError(f"{self.name} has no variant {wanted!r}; it has {', '.join(self.variants)}")
         return name

@@ -49,7 +49,7 @@ class Kernel:
         self.name = name
         self._function = function
         self._build = build
-        self._options = tuple(options)
+        self.options = tuple(options)
         self._namespace = namespace or {}
         self._constants = constants or {}
         code = inspect.unwrap(function).__code__
@@ -120,7 +120,7 @@ class Kernel:
     def _dispatcher(self) -> Dispatcher:
         from asmgen.runtime import Dispatcher
 
-        return Dispatcher(self.module, self.name, self._options)
+        return Dispatcher(self.module, self.name, self.options)
 
     def _with(self, constants: Mapping[str, Any]) -> Kernel:
         for name in constants.keys() - self._compile_time.keys():
@@ -131,7 +131,7 @@ class Kernel:
             self._function,
             self.name,
             self._build,
-            options=self._options,
+            options=self.options,
             namespace=self._namespace,
             constants={**self._constants, **constants},
         )

@@ -26,7 +26,7 @@ class UnknownName(BuildError, AttributeError):
 
 def python_name(word: str) -> str:
     """How a mnemonic or modifier is spelt in Python: `global_`, `_2d`, `shared__cta`."""
-    name = word.replace("::", "__")
+    name = word.replace(":", "_")
     if name[0].isdigit():
         return f"_{name}"
     return f"{name}_" if keyword.iskeyword(name) else name

@@ -130,7 +130,7 @@ def _built(name: str, kernel: Kernel, request: Request) -> Program:
         for key, text in request.constants.items()
         if key in parameters
     }
-    return Program(name, kernel.module(request.target or DEFAULT_TARGET, **constants), kernel._options)
+    return Program(name, kernel.module(request.target or DEFAULT_TARGET, **constants), kernel.options)
 
 
 def _constants(kernel: Kernel) -> dict[str, bool]:

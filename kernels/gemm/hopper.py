@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from asmgen import Module, Target, ptx
-from asmgen.core.dtypes import DType
+from asmgen import DType, Module, Target, ptx
 from asmgen.ptx import Value, f32, ops, u32
 from asmgen.tile import (
     Accumulator,

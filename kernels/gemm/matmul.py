@@ -7,8 +7,7 @@ import operator
 from dataclasses import replace
 from typing import Any
 
-from asmgen import Device, DeviceError, Module, Target, UsageError
-from asmgen.core.dtypes import DType
+from asmgen import Device, DeviceError, DType, Module, Target, UsageError
 from asmgen.kernels.families import Family, Variant
 from asmgen.kernels.gemm.hopper import NAME, Design, Gemm
 from asmgen.kernels.strided import copy_matrix, padded_like

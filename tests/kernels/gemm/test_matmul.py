@@ -38,7 +38,7 @@ def test_each_design_checks_clean_and_assembles_with_no_spill_or_note(name, dtyp
         (np.ones(3, "f2"), np.ones((3, 2), "f2"), {}, "two matrices"),
         (np.ones((2, 2), "f2"), np.ones((2, 2), bf16.numpy), {}, "got f16 and bf16"),
         (np.ones((2, 2), "i4"), np.ones((2, 2), "i4"), {}, "got s32"),
-        (np.ones((2, 2), "f2"), np.ones((2, 2), "f2"), {"variant": "128x265"}, "did you mean 128x256"),
+        (np.ones((2, 2), "f2"), np.ones((2, 2), "f2"), {"variant": "128x265"}, "it has auto, 128x256"),
         (
             np.ones((2, 2), "f2"),
             np.ones((2, 2), "f2"),
