@@ -11,7 +11,7 @@ from tools.sweep.judging import Outcome
 _LONG_VECTOR = re.compile(r"\{([^,{}]+),(?:[^,{}]+,){4,}([^,{}]+)\}")
 
 
-def report(outcomes: Sequence[Outcome], examples: int) -> Iterator[str]:
+def report(outcomes: Sequence[Outcome], examples: int, judge: str = "ptxas") -> Iterator[str]:
     """The disagreements in groups, each with up to so many `examples`, and then the totals."""
     legal = [outcome for outcome in outcomes if outcome.verdict.result == "accepted"]
     illegal = [outcome for outcome in outcomes if outcome.verdict.result == "refused"]
@@ -20,13 +20,13 @@ def report(outcomes: Sequence[Outcome], examples: int) -> Iterator[str]:
     accepted = [outcome for outcome in illegal if outcome.disagrees]
     yield from _section("legal, but refused", refused, examples)
     yield from _section("illegal, but accepted", accepted, examples)
-    yield from _section("ptxas crashes, and the checker accepts", [c for c in crashes if not c.complaint], 1)
+    yield from _section(f"{judge} crashes, and check accepts", [c for c in crashes if not c.complaint], 1)
     judged = len(legal) + len(illegal)
     agreement = 1 - (len(refused) + len(accepted)) / judged if judged else 0
     yield f"agreement         {agreement:.3%} of {judged:,}"
     yield f"legal refused     {len(refused):,} of {len(legal):,}"
     yield f"illegal accepted  {len(accepted):,} of {len(illegal):,}"
-    yield f"ptxas crashed     {len(crashes):,}, which are not counted"
+    yield f"{f'{judge} crashed':18}{len(crashes):,}, which are not counted"
 
 
 def _section(title: str, outcomes: Sequence[Outcome], examples: int) -> Iterator[str]:
