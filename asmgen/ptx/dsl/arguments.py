@@ -78,10 +78,12 @@ def _readings(kinds: Sequence[Kind], argument: Any) -> Iterator[Adapter]:
             yield Adapter(Shape(f"Python {type(argument).__name__}"), lambda *_: _SINK)
 
 
-def _plain_readings(argument: Any) -> Iterator[Adapter]:
-    """The readings that take no instruction to prepare, whatever is wanted."""
+def _plain_readings(argument: Any) -> list[Adapter]:
+    """The readings that add nothing to what was written: no instruction, and no brackets to a register."""
     readings = list(_readings((), argument))
-    return (each for each in readings if each.convert is not _held or each is readings[0])
+    if isinstance(argument, Ptr | list | tuple):
+        return [each for each in readings if each.convert is not _held]
+    return readings[:1]
 
 
 def _unwrapped(convert: Converter, lenient: Lenient, builder: Builder) -> ir.Operand:
@@ -101,7 +103,7 @@ def _held(value: Value, builder: Builder) -> ir.Operand:
     return builder.read(value.held())
 
 
-def _used(value: Special | Symbol | Exact, builder: Builder) -> ir.Operand:
+def _used(value: Special | Symbol | Negation | Exact, builder: Builder) -> ir.Operand:
     return value.use(builder)
 
 
@@ -116,15 +118,15 @@ def _lazy_readings(value: Value) -> Iterator[Adapter]:
 
 def _direct_readings(value: Value) -> Iterator[Adapter]:
     if isinstance(value, Special):
-        yield Adapter(value.shape, _used)
         if value.length:
             whole = Shape("vector", None, (value.shape,) * value.length)
             yield Adapter(whole, lambda special, builder: special.use(builder, as_vector=True))
+        yield Adapter(value.shape, _used)
     elif isinstance(value, Symbol):
         yield Adapter(Shape("variable", value.space), _used)
     elif isinstance(value, Negation):
-        shape = Shape("negation", None, (Shape("register", pred),))
-        yield Adapter(shape, lambda negation, builder: ir.Modified.of([builder.read(negation.of)]))
+        inner = value.of.shape if isinstance(value.of, Special) else Shape("register", pred)
+        yield Adapter(Shape("negation", None, (inner,)), _used)
 
 
 def _pointer_readings(kinds: Sequence[Kind], pointer: Ptr[Any]) -> Iterator[Adapter]:
@@ -218,7 +220,7 @@ def _composite_readings(kinds: Sequence[Kind], parts: Sequence[Any]) -> Iterator
             if sort != "address" or len(parts) != 1 or not isinstance(parts[0], Ptr):
                 yield Adapter(Shape(sort, None, shapes), functools.partial(_composite, sort, converters))
     if len(parts) == 1 and isinstance(parts[0], Ptr):
-        only = adapt(kinds, parts[0])
+        *_, only = _pointer_readings(kinds, parts[0])
         if only.shape.sort == "address":
             yield Adapter(only.shape, lambda parts, builder: only.convert(parts[0], builder))
 

@@ -11,7 +11,7 @@ from asmgen.ir import Directive, Instruction, Statement
 from asmgen.ptx.dsl.builder import Builder
 from asmgen.ptx.dsl.declarations import Request
 from asmgen.ptx.dsl.sources import Item, Key, Source, is_debug, key_of, respelt
-from asmgen.ptx.dsl.storage import dynamic_shared
+from asmgen.ptx.dsl.storage import take_all_dynamic_shared
 from asmgen.ptx.dsl.values import require_module_name
 from asmgen.ptx.nodes import Declaration, FunctionHeader
 from asmgen.ptx.resolve import Binder, Symbol
@@ -29,12 +29,12 @@ class Bringer:
         self._binder = Binder(instruction_set("ptx"), builder.target, builder.fixed_version)
         self._renamed: dict[Key, str] = builder.contents.provided.setdefault(source, {})
 
-    def free_name(self, wish: str) -> str:
+    def free_name(self, wish: str, count: int | None = None) -> str:
         """A name like `wish` that means nothing in the function being built, nor in the source."""
-        name = self._builder.body.free_name(wish)
+        name = self._builder.body.free_name(wish, count)
         # A name that ends in a number could be one of a run that the source declares.
         while name in self._source.words or name[-1].isdigit():
-            name = self._builder.body.free_name(f"{name}_")
+            name = self._builder.body.free_name(f"{name}_", count)
         return name
 
     def provide_for(self, statements: Sequence[Statement]) -> None:
@@ -110,8 +110,7 @@ class Bringer:
             return
         provided[item, body] = None
         if _is_dynamic_shared(item):
-            if not body.is_open_ended:
-                dynamic_shared(self._builder, open_ended=True)
+            take_all_dynamic_shared(body)
             return
         declarations = [each for each in item.statements if isinstance(each, Declaration)]
         shared = [v for each in declarations for v in each.variables if v.space == "shared"]

@@ -25,7 +25,7 @@ from asmgen.ptx.dsl.contents import Contents
 from asmgen.ptx.dsl.declared import Declared
 from asmgen.ptx.dsl.function import FunctionBody, as_extent
 from asmgen.ptx.dsl.source_lines import with_source_lines
-from asmgen.ptx.dsl.values import Negation, require_visible
+from asmgen.ptx.dsl.values import Negation, Special, require_visible
 from asmgen.spec import Gate
 
 _CLUSTERS = Gate(Version(7, 8), ("sm_90",))
@@ -133,7 +133,9 @@ class Builder(build.Builder):
 
     def guard(self, condition: Any) -> ir.Operand | None:
         if isinstance(condition, Negation):
-            return ir.Modified.of([self.read(condition.of)])
+            return condition.use(self)
+        if isinstance(condition, Special) and condition.dtype is pred:
+            return condition.use(self)
         if isinstance(condition, Value) and condition.dtype is pred:
             return self.read(condition.held())
         if condition is True:

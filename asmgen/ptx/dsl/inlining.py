@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from asmgen import ir
 from asmgen.build import Label
 from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import mistake
-from asmgen.core.dtypes import DType, b64, find_dtype, untyped
+from asmgen.core.dtypes import b32, b64, untyped
 from asmgen.core.spelling import one_of
 from asmgen.ptx import ops, structure
 from asmgen.ptx.dialect import PTX, parse
@@ -22,10 +22,10 @@ from asmgen.ptx.dsl.blocks import label
 from asmgen.ptx.dsl.bringing import Bringer
 from asmgen.ptx.dsl.builder import ptx_builder
 from asmgen.ptx.dsl.declarations import Request
-from asmgen.ptx.dsl.places import place_of
 from asmgen.ptx.dsl.pointers import Ptr
 from asmgen.ptx.dsl.sources import is_debug, is_lasting, source_of
 from asmgen.ptx.dsl.variables import declare_here
+from asmgen.ptx.dsl.words import Field, Words, fields_of, moved_type
 from asmgen.ptx.nodes import Variable
 from asmgen.spec import Mismatch, instruction_set
 
@@ -38,8 +38,9 @@ _WIDEST_ACCESS = 16
 class _Home:
     """Where a parameter or result lives once it is inlined. The code calls that `name`.
 
-    `space` is `reg` if each load or store of it becomes a `mov`, and `local` if it is in local memory.
-    It is `generic` if `name` is a register with its address, which the code may copy and compute with.
+    `space` is `reg` if each load or store of it becomes a `mov`, `words` if it is spread over several
+    registers, and `local` if it is in local memory. It is `generic` if `name` is a register with its address,
+    which the code may copy and compute with.
     """
 
     name: str
@@ -114,6 +115,7 @@ class _Expansion:
         self._bringer.provide_for(self._body)
         self._bringer.require_visible(self._body)
         self._homes: dict[str, _Home] = {}
+        self._words: dict[str, Words] = {}
         self._uses: defaultdict[str, list[ir.Instruction]] = defaultdict(list)
         for instruction in function.instructions():
             for name in self._formals(instruction):
@@ -131,18 +133,25 @@ class _Expansion:
             ops.cvta.local.u64(place, out=self._declare(variable, _ADDRESS, "generic"))
 
     def house(self, variable: Variable) -> Any:
-        """Declare a register for a parameter or result if that will do, and else local memory."""
+        """Declare registers for a parameter or result if they will do, and else local memory."""
         request = Request.of(variable)
         if isinstance(request.dtype, str) or request.room is None:
             message = f"{variable.name} is a handle, or has no fixed size, so it can't be given a value"
             raise mistake("inline", message, at=self._header.origin)
-        if variable.space != "reg":
-            uses = self._uses[variable.name]
-            if passing.is_scalar(variable) and all(self._is_whole_access(each, variable) for each in uses):
-                request = Request("reg", untyped(request.dtype.bits))
-            else:
-                request = replace(request, space="local", align=max(request.align or 1, _WIDEST_ACCESS))
-        return self._declare(variable, request, request.space)
+        if variable.space == "reg":
+            return self._declare(variable, request, "reg")
+        accesses = [self._fields(each, request.size) for each in self._uses[variable.name]]
+        fields = [field for each in accesses for field in each or ()]
+        if None in accesses:
+            request = replace(request, space="local", align=max(request.align or 1, _WIDEST_ACCESS))
+            return self._declare(variable, request, "local")
+        bits = passing.scalar_type(variable).bits
+        is_whole = all(field.dtype.bits == bits and field.bits in (None, bits) for field in fields)
+        if passing.is_scalar(variable) and is_whole and bits >= 16 and len(fields) == len(accesses):
+            return self._declare(variable, Request("reg", untyped(bits)), "reg")
+        self._declare(variable, Request("reg", b32, count=Words.registers_for(request.size)), "words")
+        words = self._words[variable.name] = Words(self._homes[variable.name].name, request.size)
+        return words
 
     def emit(self) -> None:
         statements, bringer = self._builder.body.statements, self._bringer
@@ -151,6 +160,8 @@ class _Expansion:
         for statement in self._body:
             if not isinstance(statement, ir.Instruction):
                 statements += () if is_lasting(statement) else bringer.copy(statement, {})
+            elif kept := [self._words[name] for name in self._formals(statement) if name in self._words]:
+                statements += self._as_moves(statement, kept[0])
             elif not _returns(statement):
                 statements.append(self._rehoused(statement))
             elif statement is not code[-1]:
@@ -161,7 +172,8 @@ class _Expansion:
             end.place()
 
     def _declare(self, variable: Variable, request: Request, space: str) -> Any:
-        name = self._bringer.free_name(("%" if request.space == "reg" else "$") + variable.name.lstrip("%"))
+        wish = ("%" if request.space == "reg" else "$") + variable.name.lstrip("%")
+        name = self._bringer.free_name(wish, request.count)
         self._homes[variable.name] = _Home(name, space)
         return declare_here(request, name, name)
 
@@ -172,21 +184,27 @@ class _Expansion:
             word for word, each in symbols.items() if each.is_parameter and each.statement is self._header
         ]
 
-    def _is_whole_access(self, instruction: ir.Instruction, variable: Variable) -> bool:
-        """Whether this moves all of `variable`, and nothing more, to or from one register or constant."""
-        shapes, bits = self._meanings[instruction].shapes, passing.scalar_type(variable).bits
-        addresses = [each for each in instruction.operands if isinstance(each, ir.Address)]
-        if not (_is_access(instruction) and shapes and len(shapes) == 2 and len(addresses) == 1):
-            return False
-        data = next(shape for shape in shapes if shape.sort != "address")
-        is_constant = data.sort in ("integer", "literal")
-        moved = _moved_type(instruction)
-        is_whole = moved is not None and moved.bits == bits and not place_of(addresses[0].items[0]).distance
-        return (
-            is_whole
-            and bits >= 16
-            and (is_constant or (data.sort == "register" and data.detail.bits == bits))
+    def _fields(self, instruction: ir.Instruction, size: int) -> list[Field] | None:
+        """What `instruction` loads from or stores to a parameter, if that is all that it does with it."""
+        shapes = self._meanings[instruction].shapes
+        is_plain = _is_access(instruction) and len(self._variables(instruction)) == 1
+        return fields_of(instruction, shapes, size) if is_plain else None
+
+    def _variables(self, instruction: ir.Instruction) -> list[str]:
+        symbols = self._meanings[instruction].symbols
+        return [word for word, symbol in symbols.items() if symbol.sort == "variable"]
+
+    def _as_moves(self, instruction: ir.Instruction, words: Words) -> Sequence[ir.Statement]:
+        """What stands for a load or store of a parameter that is kept in `words`."""
+        [copy] = self._bringer.copy(
+            instruction, {name: self._homes[name].name for name in self._formals(instruction)}
         )
+        assert isinstance(copy, ir.Instruction)
+        move = words.load if instruction.opcode.startswith("ld") else words.store
+        fields = fields_of(copy, self._meanings[instruction].shapes, words.size) or ()
+        guard = f"@{copy.guard} " if copy.guard else ""
+        text = "".join(f"    {guard}{line};\n" for field in fields for line in move(field))
+        return self._builder.parse(text, instruction.origin)
 
     def _rehoused(self, instruction: ir.Instruction) -> ir.Instruction:
         """`instruction`, with the parameters and results that it names in their new homes."""
@@ -196,7 +214,7 @@ class _Expansion:
             None if _PARAM.isdisjoint(words) or words[0] == "isspacep" else self._space(instruction, homes)
         )
         if space == "reg" or (space == "generic" and words[0] == "cvta"):
-            words = ["mov", str(_moved_type(instruction))]
+            words = ["mov", str(moved_type(instruction))]
         elif space is not None:
             words = [space if word in _PARAM else word for word in words]
         opcode = ".".join(word for word in words if word != "generic") if space else None
@@ -209,9 +227,7 @@ class _Expansion:
 
     def _space(self, instruction: ir.Instruction, homes: Mapping[str, _Home]) -> str | None:
         """Where the parameter that `instruction` works on has gone, or None if it has not moved."""
-        symbols = self._meanings[instruction].symbols
-        variable = next((word for word, symbol in symbols.items() if symbol.sort == "variable"), None)
-        if variable is not None:
+        for variable in self._variables(instruction):
             return homes[variable].space if variable in homes else None
         # A kernel can have a parameter's address only from one of its own.
         return "generic" if self._header.kind == "entry" else None
@@ -221,10 +237,6 @@ def _is_access(instruction: ir.Instruction) -> bool:
     """Whether this is a load or a store in the parameter space."""
     mnemonic, *modifiers = instruction.opcode.split(".")
     return mnemonic in ("ld", "st") and not _PARAM.isdisjoint(modifiers)
-
-
-def _moved_type(instruction: ir.Instruction) -> DType | None:
-    return next(filter(None, map(find_dtype, instruction.opcode.split(".")[1:])), None)
 
 
 def _returns(instruction: ir.Instruction) -> bool:

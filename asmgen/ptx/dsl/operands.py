@@ -128,7 +128,10 @@ def unified(address: Ptr[Any]) -> Exact:
 
 
 def lenient(operand: Any) -> Lenient:
-    """`operand`, where only ptxas allows it, and not the manual: an `offset` as a value, a mixed vector."""
+    """`operand` just as it is written, where only ptxas allows that and not the manual.
+
+    Examples are an `offset` as a value, a vector of mixed types, and an address without its brackets.
+    """
     return Lenient(operand)
 
 

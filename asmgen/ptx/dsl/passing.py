@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import numbers
 import typing
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from asmgen.build import Value, current
 from asmgen.build.context import mistake
 from asmgen.build.values import Register, Var
-from asmgen.core.dtypes import DType, as_dtype, b8, pred, u32, u64, untyped
+from asmgen.core.dtypes import DType, as_dtype, b8, pred, u8, u32, u64, untyped
 from asmgen.core.spelling import counted
 from asmgen.ptx import ops
+from asmgen.ptx.dsl.builder import ptx_builder
 from asmgen.ptx.dsl.declarations import Request
 from asmgen.ptx.dsl.declared import VectorRegister
 from asmgen.ptx.dsl.pointers import Ptr, at, is_alike, memory_type
+from asmgen.ptx.dsl.words import Field, Words
 from asmgen.ptx.nodes import FunctionHeader, Variable
 
 _WORD = 32
@@ -62,7 +64,7 @@ def as_scalar(argument: Any, dtype: DType, subject: str) -> Register:
 
 
 def put(place: Any, variable: Variable, argument: Any, subject: str) -> None:
-    """Give `argument` to `variable`, which is held in `place`: a register, or a pointer to memory."""
+    """Give `argument` to `variable`, which is held in `place`: a register, `Words`, or memory."""
     dtype = scalar_type(variable)
     if isinstance(place, VectorRegister):
         parts = list(argument) if isinstance(argument, list | tuple | VectorRegister) else []
@@ -109,7 +111,7 @@ def take(place: Any, variable: Variable, into: Any, subject: str) -> None:
     size = Request.of(variable).size
     registers = list(into) if isinstance(into, list | tuple) else [into]
     types = [register.dtype for register in registers]
-    if isinstance(place, Ptr):
+    if isinstance(place, Ptr | Words):
         if struct_size(types) > size:
             raise mistake("operand-type", f"{subject} has {size} bytes, too few for {types}")
         for register, offset in zip(registers, field_offsets(types), strict=True):
@@ -190,7 +192,7 @@ def _copy_bytes(place: Ptr[Any], variable: Variable, source: Ptr[Any]) -> None:
     step = min(variable.align or scalar_type(variable).size, 8, size & -size or 1)
     word = untyped(8 * step)
     for offset in range(0, size, step):
-        _store(place, offset, at(source, offset).cast(word)[0].held())
+        _store(place, offset, at(source, offset or None).cast(word)[0].held())
 
 
 def _copy(target: Var, source: Register) -> None:
@@ -203,15 +205,29 @@ def _copy(target: Var, source: Register) -> None:
         ops.cvt[narrow][wide](source.view(wide), out=target.view(narrow))
 
 
-def _store(place: Ptr[Any], offset: int, value: Register) -> None:
-    if value.dtype is pred:
-        ops.st[place.space].u8(at(place, offset), value.to(u32))
+def _store(place: Ptr[Any] | Words, offset: int, value: Register) -> None:
+    dtype = u8 if value.dtype is pred else memory_type(value.dtype)
+    value = value.to(u32).held() if value.dtype is pred else value
+    if isinstance(place, Words):
+        _move(place.store, offset, dtype, value)
     else:
-        ops.st[place.space][memory_type(value.dtype)](at(place, offset), value)
+        ops.st[place.space][dtype](at(place, offset or None), value)
 
 
-def _load(place: Ptr[Any], offset: int, target: Var) -> None:
-    if target.dtype is pred:
-        ops.setp.ne.u32(ops.ld[place.space].u8(at(place, offset), out=u32), 0, out=target)
+def _load(place: Ptr[Any] | Words, offset: int, target: Var) -> None:
+    is_flag = target.dtype is pred
+    dtype, register = (u8, current().variable(u32)) if is_flag else (memory_type(target.dtype), target)
+    if isinstance(place, Words):
+        _move(place.load, offset, dtype, register)
     else:
-        ops.ld[place.space][memory_type(target.dtype)](at(place, offset), out=target)
+        ops.ld[place.space][dtype](at(place, offset or None), out=register)
+    if is_flag:
+        ops.setp.ne.u32(register, 0, out=target)
+
+
+def _move(move: Callable[[Field], Iterator[str]], offset: int, dtype: DType, register: Register) -> None:
+    builder = ptx_builder()
+    if dtype.bits > 64:
+        raise mistake("operand-type", f"{register!r} is too wide for a field; pass its two halves")
+    field = Field(offset, dtype, builder.read(register).text, register.dtype.bits)
+    builder.body.statements += builder.parse("".join(f"    {line};\n" for line in move(field)))

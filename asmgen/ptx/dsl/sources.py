@@ -14,6 +14,7 @@ from asmgen.ir import Directive, Instruction, Module, ScopeClose, Statement, Tri
 from asmgen.ir.operands import weave
 from asmgen.ptx import structure
 from asmgen.ptx.dialect import PTX
+from asmgen.ptx.dsl.namespace import stem_of
 from asmgen.ptx.nodes import Declaration, FunctionHeader
 from asmgen.ptx.resolve import Names, Symbol, shape_of
 from asmgen.ptx.syntax.tokens import BLOCK_COMMENT, DOT_WORD, IDENTIFIER, LINE_COMMENT, NUMBER
@@ -49,7 +50,7 @@ class Item:
 
 @dataclass(eq=False)
 class Source:
-    """`items` has all the declarations of each key, and `words` every name that the module has."""
+    """`items` has all the declarations of each key, and `words` every name, with and without its number."""
 
     version: Version | None
     meanings: dict[Statement, Meaning] = field(default_factory=dict)
@@ -130,7 +131,8 @@ def _read(module: Module) -> Source:
     function: Item | None = None
     for position, statement in enumerate(names.walk(module.statements)):
         source.meanings[statement] = meaning = _meaning(statement, names)
-        source.words.update(meaning.symbols, meaning.undeclared)
+        words = [*meaning.symbols, *meaning.undeclared]
+        source.words.update(words, map(stem_of, words))
         if function is not None:
             function.statements.append(statement)
             if isinstance(statement, ScopeClose) and not names.depth:

@@ -13,10 +13,12 @@ from asmgen.build import Value, Var
 from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType, as_dtype, b8, pred, u64
+from asmgen.core.errors import BuildError
 from asmgen.core.tensor_map import TensorMap
 from asmgen.ir import Parameter
 from asmgen.ptx import ops
 from asmgen.ptx.dsl.builder import Builder, ptx_builder
+from asmgen.ptx.dsl.function import FunctionBody
 from asmgen.ptx.dsl.pointers import Ptr, PtrVar, memory_type
 from asmgen.ptx.dsl.values import Symbol
 
@@ -119,7 +121,7 @@ def shared(
     body, name = builder.body, name or assigned_name(sys._getframe(1)) or "shared"
     align = _alignment(align, dtype)
     if shape is None:
-        return Ptr(dynamic_shared(builder, open_ended=True), dtype, "shared")
+        return Ptr(_dynamic_shared(builder, open_ended=True), dtype, "shared")
 
     size = _count(shape) * dtype.size
     if _aligned(body.static_shared, align) + size <= _STATIC_SHARED_BYTES:
@@ -128,7 +130,7 @@ def shared(
     else:
         start = _aligned(body.dynamic_shared, align)
         array = Ptr(
-            dynamic_shared(builder, open_ended=False), dtype, "shared", start, range(start, start + size)
+            _dynamic_shared(builder, open_ended=False), dtype, "shared", start, range(start, start + size)
         )
         body.dynamic_shared = start + size
     total = body.static_shared if body.arena is None else _aligned(body.static_shared, _ARENA_ALIGNMENT)
@@ -155,25 +157,35 @@ def _declare(builder: Builder, space: str, name: str, dtype: DType, size: int, a
     return Ptr(Symbol(name, space, body.scopes[0]), dtype, space, 0, range(size))
 
 
-def dynamic_shared(builder: Builder, open_ended: bool) -> Symbol:
-    """The start of the dynamic shared memory, of which an `open_ended` user takes all."""
+def take_all_dynamic_shared(body: FunctionBody) -> None:
+    """Leave the dynamic shared memory to code that lays it out by itself."""
+    if body.arena is not None and not body.is_open_ended:
+        raise _contested()
+    body.is_open_ended = True
+
+
+def _dynamic_shared(builder: Builder, open_ended: bool) -> Symbol:
     body = builder.body
     if not open_ended and body.kind != "entry":
         message = f"{body.name} is not a kernel, so its shared memory must fit in 48 KiB"
         raise mistake("shared-memory", message, "declare the array in the kernel, and pass a pointer")
+    if (open_ended and body.arena is not None) or (not open_ended and body.is_open_ended):
+        raise _contested()
     if body.arena is None:
         body.arena, body.is_open_ended = body.unique(f"{body.name}_shared"), open_ended
         builder.contents.claim(body.arena, defines=False)
         builder.contents.items.append(
             builder.parse(f"\n.extern .shared .align {_ARENA_ALIGNMENT} .b8 {body.arena}[];\n")
         )
-    elif open_ended or body.is_open_ended:
-        raise mistake(
-            "shared-memory",
-            "an array with no shape takes all the dynamic shared memory, and another array needs it too",
-            "give each array a shape, or carve them all out of the one that has none",
-        )
     return Symbol(body.arena, "shared", body.scopes[0])
+
+
+def _contested() -> BuildError:
+    return mistake(
+        "shared-memory",
+        "an array with no shape takes all the dynamic shared memory, and another array needs it too",
+        "give each array a shape, or carve them all out of the one that has none",
+    )
 
 
 def _count(shape: int | Sequence[int]) -> int:

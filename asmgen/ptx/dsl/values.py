@@ -12,7 +12,7 @@ from asmgen.build.values import Argument, Register, Scope, Value, Var
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.dtypes import as_dtype, pred, u32, u64
 from asmgen.core.spelling import did_you_mean, one_of
-from asmgen.ir import Name, Operand
+from asmgen.ir import Modified, Name, Operand
 from asmgen.ptx.dsl.function import FunctionBody
 from asmgen.spec import Register as RegisterSpec
 from asmgen.spec import Shape, instruction_set
@@ -53,6 +53,9 @@ class Special(Value):
         builder.require(repr(self), spec.gate)
         return Name(repr(self))
 
+    def __invert__(self) -> Value:
+        return Negation(self) if self.dtype is pred else super().__invert__()
+
     def _part(self, component: str) -> Special:
         if self._component or component not in self._spec.components:
             known = "none" if self._component else one_of(self._spec.components) or "none"
@@ -77,10 +80,14 @@ class Negation(Value):
 
     __slots__ = ("of",)
 
-    def __init__(self, of: Register) -> None:
+    def __init__(self, of: Register | Special) -> None:
         self.dtype = pred
-        self.key = Negation
+        self.key = Negation if isinstance(of, Register) else (Negation, Special)
         self.of = of
+
+    def use(self, builder: Builder) -> Operand:
+        """The operand `!p`."""
+        return Modified.of([self.of.use(builder) if isinstance(self.of, Special) else builder.read(self.of)])
 
     def __repr__(self) -> str:
         return f"~{self.of!r}"

@@ -211,7 +211,9 @@ def _holds(dtype: DType, operand: ir.Operand, value: float) -> bool:
 
 def _masked_address(operand: ir.Expression) -> ir.Operand | None:
     """The `a+4` of `0xFF00(a+4)`."""
-    if len(operand.items) < 2 or not is_constant(operand.items[0]) or is_constant(operand.items[1]):
+    if len(operand.items) < 2 or not is_constant(operand.items[0]):
+        return None
+    if not without_comments(operand.gaps[1]).lstrip().startswith("("):
         return None
     first, last = without_comments(operand.gaps[1]), without_comments(operand.gaps[-1])
     gaps = (first.partition("(")[2], *operand.gaps[2:-1], last.rpartition(")")[0])

@@ -44,7 +44,7 @@ class Instructions:
         for exact in (False, True):
             with contextlib.suppress(Unliftable, BuildError):
                 return self._attempt(instruction, variant, exact, odd)
-        # With no `mov` to fall back on, the DSL can't take the call for another variant.
+        # With no `mov` or brackets to add, the DSL can't take the call for another variant.
         return self._attempt(instruction, variant, True, [True] * len(odd))
 
     def _attempt(self, instruction: Instruction, variant: Variant, exact: bool, odd: list[bool]) -> Python:
@@ -60,7 +60,7 @@ class Instructions:
         guard = operands.spell(instruction.guard) if instruction.guard else None
         emitted = self._builder.body.statements
         emitted.clear()
-        call = library.op(instruction.opcode)(*arguments, out=out, pred=guard)
+        call = library.op(_opcode(instruction, variant))(*arguments, out=out, pred=guard)
         if len(emitted) != 1 or not self._is_same(instruction, emitted[0]):
             raise Unliftable(f"the call would emit {' '.join(map(str, emitted))}")
         return call
@@ -74,3 +74,9 @@ class Instructions:
             len(old) == len(new)
             and all(self._operands.is_same(*pair, as_single) for pair in zip(old, new, strict=True))
         )
+
+
+def _opcode(instruction: Instruction, variant: Variant) -> str:
+    """The opcode as written, but for a modifier that is there twice, which ptxas lets pass."""
+    is_repeating = set(variant.opcode.split(".")) == set(instruction.opcode.split("."))
+    return variant.opcode if is_repeating else instruction.opcode
