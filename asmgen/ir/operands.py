@@ -7,8 +7,10 @@ spaces and comments, so there is one more gap than there are items.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar, Self
+
+from asmgen.ir.nodes import node
 
 Gaps = tuple[str, ...]
 
@@ -21,7 +23,7 @@ def weave(gaps: Gaps, parts: Sequence[str]) -> str:
     return "".join(pieces)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Operand:
     """The base of all operands. Two are equal when they are of one class and are spelt alike."""
 
@@ -50,24 +52,24 @@ class Operand:
                 pending += reversed(operand.items)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Name(Operand):
     """A register, variable, label or keyword, with any suffix: `%r1`, `%tid.x`, `v[0:3]`, `_`."""
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class String(Operand):
     """A string, with its quotes."""
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Number(Operand):
     """A literal, with its sign."""
 
     value: int | float
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Composite(Operand):
     """An operand that is made of others."""
 
@@ -78,7 +80,15 @@ class Composite(Operand):
     gaps: Gaps
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "text", weave(self.gaps, [item.text for item in self.items]))
+        items, gaps = self.items, self.gaps
+        # Most composites are an address or the sum inside one, which need no general weaving.
+        if len(items) == 1:
+            text = f"{gaps[0]}{items[0].text}{gaps[1]}"
+        elif len(items) == 2:
+            text = f"{gaps[0]}{items[0].text}{gaps[1]}{items[1].text}{gaps[2]}"
+        else:
+            text = weave(gaps, [item.text for item in items])
+        object.__setattr__(self, "text", text)
 
     @classmethod
     def of(cls, items: Iterable[Operand]) -> Self:
@@ -90,49 +100,49 @@ class Composite(Operand):
         return cls(items, (opening, *[between] * (len(items) - 1), closing))
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Vector(Composite):
     """`{a, b}`."""
 
     _PUNCTUATION = ("{", ", ", "}")
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Address(Composite):
     """`[a]`, `[a+4]` or `[map, {x, y}]`: the items are what the commas divide."""
 
     _PUNCTUATION = ("[", ", ", "]")
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Group(Composite):
     """`(a, b)`: the arguments or results of a call."""
 
     _PUNCTUATION = ("(", ", ", ")")
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Pair(Composite):
     """`d|p`: two results in one place."""
 
     _PUNCTUATION = ("", "|", "")
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Modified(Composite):
     """One name that is changed as it is read: `!p`, `-r1`."""
 
     _PUNCTUATION = ("!", "", "")
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Field(Composite):
     """A keyword and its setting: `offset:16`, `vmcnt(0)`."""
 
     _PUNCTUATION = ("", ":", "")
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Expression(Composite):
     """Names and literals with operators in the gaps: `a+4`, `table[1]`, `(1 << 4) - 1`.
 

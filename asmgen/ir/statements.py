@@ -9,13 +9,13 @@ and `; // why` with the line end. Statements are compared by identity.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from asmgen.core.location import Location, Origin
+from asmgen.ir.nodes import node
 from asmgen.ir.operands import Gaps, Operand, weave
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Statement:
     """The base of all statements."""
 
@@ -47,7 +47,7 @@ class Statement:
         return f"<{type(self).__name__} {str(self)!r} at {self.location}>"
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Instruction(Statement):
     """An operation with its modifiers, as in `ld.global.f32`. It runs only where `guard` holds.
 
@@ -61,11 +61,13 @@ class Instruction(Statement):
     spelling: str | None = None
 
     def parts(self) -> Sequence[str]:
-        parts = [self.spelling or self.opcode, *[operand.text for operand in self.operands]]
+        parts = [self.spelling or self.opcode]
+        for operand in self.operands:
+            parts.append(operand.text)
         return parts if self.guard is None else [self.guard.text, *parts]
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Directive(Statement):
     """A word to the assembler, as in `.version 8.0`."""
 
@@ -76,7 +78,7 @@ class Directive(Statement):
         return [self.name, *[operand.text for operand in self.operands]]
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Label(Statement):
     """A name for the place where it stands."""
 
@@ -86,16 +88,16 @@ class Label(Statement):
         return (self.name,)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class ScopeOpen(Statement):
     """The start of a block, whose names last until its `ScopeClose`."""
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class ScopeClose(Statement):
     """The end of a block."""
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@node
 class Trivia(Statement):
     """Text that means nothing to the assembler: blank lines, and comments on lines of their own."""
