@@ -7,6 +7,7 @@ import pytest
 from asmgen.core.errors import ParseError, UsageError
 from asmgen.files import read
 from asmgen.ptx.dialect import parse
+from tests.gcn.syntax.samples import KERNEL as GCN_KERNEL
 from tests.ptx.syntax.samples import KERNEL, meaning
 
 ACCENTED = KERNEL.replace("Scales", "Café: scales")
@@ -93,3 +94,37 @@ def test_a_wrong_argument_is_named(path):
     path.write_text(KERNEL)
     with pytest.raises(UsageError, match="unknown target"):
         read(path, "sm90")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "target", "dialect"),
+    [
+        ("k.s", GCN_KERNEL, None, "gcn"),
+        ("k.txt", GCN_KERNEL, None, "gcn"),
+        ("k.s", KERNEL, None, "ptx"),
+        ("k", "\ufeffv_mov_b32 v0, 0\n", None, "gcn"),
+        ("k", "mov.u32 %r1, 0;\n", None, "ptx"),
+        ("k.S", "rows = 4\n", None, "gcn"),
+        ("k.inc", "rows = 4\n", "gfx90a:xnack-", "gcn"),
+    ],
+    ids=["gcn", "gcn as text", "clang's ptx", "gcn fragment", "ptx fragment", "suffix", "target"],
+)
+def test_the_dialect_is_told_by_content_then_suffix_then_target(tmp_path, name, text, target, dialect):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    assert read(tmp_path / name, target).dialect.name == dialect
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_gcn_is_read_however_it_was_saved_and_written_back_the_same(tmp_path, encoding, line_end):
+    content = GCN_KERNEL.replace("Stores", "Café: stores").replace("\n", line_end).encode(encoding)
+    (path := tmp_path / "kernel.s").write_bytes(content)
+    module = read(path)
+    assert (len(module.instructions()), len(module.signatures["k"].parameters)) == (9, 4)
+    assert bytes(module.edit().apply()) == content
+
+
+def test_a_target_of_the_other_vendor_is_named(path):
+    path.write_text(KERNEL)
+    with pytest.raises(UsageError, match="is a gcn target"):
+        read(path, "gfx942")

@@ -1,6 +1,7 @@
-"""Measures the PTX parser: its speed beside pyptx's, its memory, and how both grow with the input.
+"""Measures a parser: its speed (for PTX, beside pyptx's), its memory, and how both grow with the input.
 
     python tools/parse_speed.py FILE.ptx...
+    python tools/parse_speed.py FILE.s...
 
 Times are CPU times. Nothing is kept from one parse to the next. The exit status is 1 if a bound is missed.
 """
@@ -17,6 +18,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from asmgen import gcn
 from asmgen.ptx.dialect import parse
 
 MB = 1_000_000
@@ -72,6 +74,8 @@ def large_text(texts: Sequence[str], size: int) -> str:
     for number, text in enumerate(itertools.cycle(texts), 1):
         if size <= 0:
             break
+        text = re.sub(r"(?<=[ |-][vs])\d+\b", lambda found, by=number: str((int(found[0]) + by) % 251), text)
+        text = text.replace(".LBB", f".LBB{number}_")
         copies.append(
             re.sub(r"(%(?:r|rd|rs|f|fd|p)|\$L__[A-Za-z]+|\.loc\s+\d+ )(?=\d)", rf"\g<1>{number}", text)
         )
@@ -83,21 +87,21 @@ def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def cost(texts: Sequence[str], size: int) -> tuple[float, float]:
+def cost(parser: Parser, texts: Sequence[str], size: int) -> tuple[float, float]:
     """Seconds for each MB of a large text, and peak memory for each byte, that of the text included."""
-    parse(texts[0])
+    parser(texts[0])
     before = peak_memory()
     text = large_text(texts, size * MB)
-    elapsed = seconds(parse, text)
+    elapsed = seconds(parser, text)
     return elapsed / len(text) * MB, (peak_memory() - before) / len(text)
 
 
-def scale(texts: Sequence[str], sizes: Sequence[int]) -> bool:
+def scale(parser: Parser, texts: Sequence[str], sizes: Sequence[int]) -> bool:
     costs = []
     for size in sizes:
         # A process only ever raises its peak, so each size gets a new one.
         with multiprocessing.get_context("forkserver").Pool(1) as pool:
-            costs.append(pool.apply(cost, (texts, size)))
+            costs.append(pool.apply(cost, (parser, texts, size)))
         print(f"{size} MB: {1 / costs[-1][0]:.2f} MB/s, {costs[-1][1]:.1f} MB of memory for each MB")
     slowdown = costs[-1][0] / costs[0][0]
     print(f"a byte takes {slowdown:.2f} times as long at {sizes[-1]} MB as at {sizes[0]} MB")
@@ -111,7 +115,11 @@ def main() -> int:
     options.add_argument("--sizes", type=int, nargs="+", default=[5, 50], help="the large inputs, in MB")
     arguments = options.parse_args()
     texts = [path.read_text(encoding="latin-1") for path in arguments.files]
-    return 0 if all([compare(texts, arguments.rounds), scale(texts, arguments.sizes)]) else 1
+    if all(path.suffix == ".s" for path in arguments.files):
+        best = sum(min(seconds(gcn.parse, text) for _ in range(arguments.rounds)) for text in texts)
+        print(f"one file at a time: {sum(map(len, texts)) / MB / best:.2f} MB/s")
+        return 0 if scale(gcn.parse, texts, arguments.sizes) else 1
+    return 0 if all([compare(texts, arguments.rounds), scale(parse, texts, arguments.sizes)]) else 1
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ from asmgen.ir import (
 Folder = str | os.PathLike[str]
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Gcn:
     """AMD's assembly language, as llvm-mc reads it in a given `context`."""
 

@@ -17,6 +17,7 @@ INSTALL = (
     "install ROCm, or LLVM and LLD (Debian: `apt install llvm-22 lld-22`; conda-forge: `llvm-tools lld`)"
 )
 
+_ROCM = "/opt/rocm"
 _PROGRAM = re.compile(r"(llvm-mc|ld\.lld)(?:-(\d+))?(?:\.exe)?")
 
 
@@ -42,7 +43,7 @@ def find_llvm() -> Llvm:
             return _identify(shutil.which("llvm-mc", path=inside) or shutil.which(chosen) or chosen, path)
         except ToolError as error:
             raise UsageError(f"{error}; correct ASMGEN_LLVM or unset it") from None
-    roots = (os.environ.get("ROCM_PATH"), os.environ.get("HIP_PATH"), "/opt/rocm")
+    roots = (os.environ.get("ROCM_PATH"), os.environ.get("HIP_PATH"), _ROCM)
     return _find_installed(tuple(filter(None, roots)), path)
 
 

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Collection, Mapping, Sequence
 
 from asmgen.core.limits import MAX_EXPANDED_LINES, MAX_FILE_SIZE
+from asmgen.gcn.nodes import Assignment, Verbatim
+from asmgen.gcn.syntax.expressions import compile_expression, run
 from asmgen.gcn.syntax.macros import Line, Macro
+from asmgen.gcn.syntax.program import ASSIGNMENTS, NEXT_FREE
+from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Mistake
 from asmgen.ir import Directive, Number
 
 _LONGEST_LINE = 1 << 20
 _DEEPEST_FORECAST = 64
+_OPAQUE = (".include", ".macro", ".irp", ".irpc")
 REPETITIONS = (".rept", ".rep", ".irp", ".irpc")
 
 
 class Budget:
     """Counts the lines that macros, repetitions and includes make, even those that are then skipped."""
 
-    def __init__(self, macros: Mapping[str, Macro]) -> None:
+    def __init__(self, macros: Mapping[str, Macro], symbols: Symbols) -> None:
+        self._symbols = symbols
         self._macros = macros
         self._lines = self._characters = 0
         self._least: dict[Macro, int] = {}
@@ -39,11 +46,14 @@ class Budget:
         if macro not in self._least:
             # The first entry stands while the macro's own body is counted, which ends a recursion.
             self._least[macro] = len(macro.body)
-            self._least[macro] = self.least_for(macro.body, depth)
+            self._least[macro] = self._least_for(macro.body, depth, None)
         return self._least[macro]
 
-    def least_for(self, body: Sequence[Line], depth: int = 0) -> int:
-        """The fewest lines that one pass over `body` makes, whatever its conditions come to."""
+    def least_for_pass(self, body: Sequence[Line]) -> int:
+        return self._least_for(body, 0, self._assigned(body))
+
+    def _least_for(self, body: Sequence[Line], depth: int, changing: Collection[str] | None) -> int:
+        """The fewest lines that `body` makes, whatever its conditions and `changing` symbols come to."""
         total, passes, conditions = len(body), [1], 0
         for line in body:
             word = line.word
@@ -54,15 +64,33 @@ class Budget:
                 passes.pop()
             total += passes[-1] if len(passes) > 1 else 0
             if word in REPETITIONS:
-                times = 0 if conditions else _literal_count(line)
+                times = 0 if conditions else self._count(line, changing)
                 passes.append(min(passes[-1] * times, MAX_EXPANDED_LINES + 1))
             elif word in self._macros and not conditions:
                 total += passes[-1] * self.least_for_call(self._macros[word], depth + 1)
         return total
 
+    def _count(self, line: Line, changing: Collection[str] | None) -> int:
+        """How often the repetition at `line` is certain to go round."""
+        match line.statement:
+            case Directive(operands=[Number(value=int(count))]):
+                return max(count, 0)
+            case Directive(operands=[expression]) if changing is not None and not line.has_place:
+                with contextlib.suppress(Mistake):
+                    code = compile_expression(expression.text)
+                    value = run(code, lambda name: None if name in changing else self._symbols.latest(name))
+                    return max(value, 0) if isinstance(value, int) else 0
+        return 0
 
-def _literal_count(line: Line) -> int:
-    match line.statement:
-        case Directive(operands=[Number(value=int(count))]):
-            return max(count, 0)
-    return 0
+    def _assigned(self, body: Sequence[Line]) -> set[str] | None:
+        """The symbols that `body` may change, or None if that could be any."""
+        names = set(NEXT_FREE.values())
+        for line in body:
+            statement, word = line.statement, line.word.lower()
+            if line.word in self._macros or word in _OPAQUE or isinstance(statement, Verbatim):
+                return None
+            if isinstance(statement, Assignment) or word in ASSIGNMENTS:
+                names.update(statement.parts()[:2])
+                if line.has_place:
+                    return None
+        return names

@@ -21,7 +21,7 @@ from asmgen.gcn.syntax.conditions import CONDITIONALS, Conditions
 from asmgen.gcn.syntax.expressions import read_expression
 from asmgen.gcn.syntax.includes import Includes, content
 from asmgen.gcn.syntax.macros import Line, Macro
-from asmgen.gcn.syntax.program import Collector, Program
+from asmgen.gcn.syntax.program import Collector, Program, named_target
 from asmgen.gcn.syntax.scanner import BLOCKS, Scanner, arguments, ends_line, first_word, margins
 from asmgen.gcn.syntax.tokens import Cursor, Mistake, is_string, unescaped, unquoted
 from asmgen.gcn.target_id import TargetId
@@ -55,6 +55,10 @@ class _Frame:
 
 def expand(statements: Sequence[Statement], context: Context) -> Program:
     """What the assembler makes of `statements`, or a `ParseError`."""
+    # llvm-mc knows its processor from the start, even where the text names it further down.
+    named = {named_target(s) for s in statements if type(s) is Directive and s.name == ".amdgcn_target"}
+    if context.target is None and len(named) == 1:
+        context = dataclasses.replace(context, target=named.pop())
     return _Expander(context).run(statements)
 
 
@@ -65,10 +69,12 @@ class _Expander:
         self._collector = Collector(context.target, context.defines)
         self._conditions = Conditions(self._collector.symbols, self._evaluate)
         self._macros: dict[str, Macro] = {}
-        self._budget = Budget(self._macros)
+        self._budget = Budget(self._macros, self._collector.symbols)
         self._frames: list[_Frame] = []
         self._scanned: dict[str, tuple[Statement, ...]] = {}
         self._arguments: dict[tuple[Macro, Statement], tuple[tuple[str, str], ...]] = {}
+        # A repetition inside another is collected again on every pass.
+        self._line = functools.cache(Line)
         self._serial = 0
         self._is_alternate = False
         self._handlers: dict[str, Callable[[Statement, Statement], None]] = {
@@ -187,8 +193,10 @@ class _Expander:
             depth += (word in openers) - (word in closers)
             if depth < 0:
                 return tuple(body)
+            if depth >= MAX_NESTING:
+                raise Mistake(TOO_DEEP, code="limit")
             if not (starts_line and isinstance(statement, Trivia)):
-                body.append(Line(statement, written, starts_line))
+                body.append(self._line(statement, written, starts_line))
                 starts_line = ends_line(statement)
         raise Mistake(f"this {opening} has no {closers[0]}", code="truncated")
 
@@ -236,7 +244,7 @@ class _Expander:
             rounds = [[(name, value)] for value in (values[0] if directive == ".irpc" else values)]
             count, serial = len(rounds), self._serial
         body = self._body(directive, REPETITIONS, [".endr"])
-        self._budget.spend(count * len(body), count * self._budget.least_for(body))
+        self._budget.spend(count * len(body), count * self._budget.least_for_pass(body))
         if body:
             is_alternate = self._is_alternate
             passes = (macros.places(each, n, serial, is_alternate) for n, each in enumerate(rounds))

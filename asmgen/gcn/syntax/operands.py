@@ -7,13 +7,14 @@ from typing import TypeAlias
 
 from asmgen.gcn.operands import Call, Register, RegisterList, Setting, Source, Special, Symbol, Value
 from asmgen.gcn.syntax.tokens import Cursor, Mistake, is_name, is_string, number
-from asmgen.gcn.syntax.values import ValueReader
+from asmgen.gcn.syntax.values import ValueReader, plain_register
 from asmgen.ir import Composite, Expression, Field, Modified, Name, Number, Operand, String, Vector
 
 Divided: TypeAlias = tuple[tuple[Operand, ...], tuple[str, ...]]
 """Operands, and the gap after each."""
 
 _COMMA = re.compile(r"(, ?)")
+_SIMPLE = re.compile(r"[\w.$]+", re.ASCII).fullmatch
 _DEPTHS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
@@ -43,6 +44,10 @@ class OperandTable:
 
     def directive(self, text: str) -> Divided:
         """What the commas outside brackets divide. An argument that is left out is an empty `Expression`."""
+        pieces = _COMMA.split(text)
+        if all(map(_SIMPLE, pieces[::2])):
+            words = [self._leaves.get(word) or self.expression(word) for word in pieces[::2]]
+            return tuple(words), (*pieces[1::2], "")
         cursor = Cursor(text)
         operands, gaps = [], []
         start = depth = 0
@@ -58,10 +63,15 @@ class OperandTable:
         return tuple(operands), tuple(gaps)
 
     def expression(self, text: str) -> Operand:
+        if _SIMPLE(text) and (is_name(text) or text.isdigit()) and (leaf := _leaf(text)):
+            self._leaves[text] = leaf
+            return leaf
         cursor = Cursor(text)
         return self._node(cursor, 0, cursor.words.index(""), Expression)
 
     def _stretch(self, text: str) -> Divided:
+        if plain_register(text):
+            return self._stretches.setdefault(text, ((Name(text),), ("",)))
         cursor = Cursor(text)
         if cursor.gaps[0]:
             raise cursor.expected("an operand")

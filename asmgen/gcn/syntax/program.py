@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from asmgen.gcn.nodes import Assignment
-from asmgen.gcn.operands import Register, RegisterList, Resolved, Value
+from asmgen.gcn.operands import Register, RegisterList, Resolved
 from asmgen.gcn.syntax.expressions import Code, compile_expression
 from asmgen.gcn.syntax.macros import Macro
 from asmgen.gcn.syntax.resolver import Resolver
@@ -16,7 +16,7 @@ from asmgen.gcn.target_id import TargetId
 from asmgen.ir import Directive, Expansion, Instruction, Label, Statement, String
 
 ASSIGNMENTS = (".set", ".equ", ".equiv")
-_NEXT_FREE = {"v": ".amdgcn.next_free_vgpr", "s": ".amdgcn.next_free_sgpr"}
+NEXT_FREE = {"v": ".amdgcn.next_free_vgpr", "s": ".amdgcn.next_free_sgpr"}
 _GENERATION = tuple(f".amdgcn.gfx_generation_{part}" for part in ("number", "minor", "stepping"))
 
 
@@ -28,6 +28,14 @@ class Program(Expansion):
     symbols: Symbols
     macros: Sequence[Macro]
     target: TargetId | None
+
+
+def named_target(statement: Statement) -> TargetId | None:
+    """The target in `statement`, if it is a well-formed `.amdgcn_target`."""
+    match statement:
+        case Directive(name=".amdgcn_target", operands=[String(text=text)]):
+            return TargetId.parse(unquoted(text))
+    return None
 
 
 class Collector:
@@ -44,7 +52,7 @@ class Collector:
         self._target: TargetId | None = None
         if target:
             self._aim(target, -1)
-        for name, value in {**dict.fromkeys(_NEXT_FREE.values(), 0), **defines}.items():
+        for name, value in {**dict.fromkeys(NEXT_FREE.values(), 0), **defines}.items():
             self.symbols.define(name, value, -1)
 
     def program(self) -> Program:
@@ -61,13 +69,10 @@ class Collector:
     def add(self, statement: Statement) -> None:
         point = len(self.statements)
         if isinstance(statement, Instruction):
-            half: Resolved | None
-            half = self._resolved[statement] = self._resolver.resolve(statement)
-            while half:
-                for item in half.items:
-                    if isinstance(item, Register | RegisterList):
-                        self._count(item, point)
-                half = half.second
+            resolved = self._resolved[statement] = self._resolver.resolve(statement)
+            self._count(resolved.items, point)
+            if resolved.second:
+                self._count(resolved.second.items, point)
         elif isinstance(statement, Assignment):
             self._assign(statement.name, statement.value.text, point)
         elif isinstance(statement, Label):
@@ -87,8 +92,8 @@ class Collector:
                 )
             self._assign(operands[0].text, operands[1].text, point)
         elif name == ".amdgcn_target":
-            target = TargetId.parse(unquoted(operands[0].text)) if len(operands) == 1 else None
-            if target is None or not isinstance(operands[0], String):
+            target = named_target(directive)
+            if target is None:
                 raise Mistake('.amdgcn_target takes a string such as "amdgcn-amd-amdhsa--gfx942"')
             self._aim(target, point)
 
@@ -102,12 +107,12 @@ class Collector:
         for name, value in zip(_GENERATION, target.generation, strict=True):
             self.symbols.define(name, value, point)
 
-    def _count(self, value: Value, point: int) -> None:
+    def _count(self, items: Iterable[object], point: int) -> None:
         """Keep up the symbols in which llvm-mc counts the registers that it has seen."""
-        if isinstance(value, RegisterList):
-            for item in value.items:
-                self._count(item, point)
-        elif isinstance(value, Register) and (name := _NEXT_FREE.get(value.file)):
-            stop = value.first + value.count
-            if stop > (self.symbols.latest(name) or 0):
-                self.symbols.define(name, stop, point)
+        for item in items:
+            if type(item) is Register and item.file in NEXT_FREE:
+                name, stop = NEXT_FREE[item.file], item.first + item.count
+                if stop > (self.symbols.latest(name) or 0):
+                    self.symbols.define(name, stop, point)
+            elif type(item) is RegisterList:
+                self._count(item.items, point)

@@ -8,7 +8,7 @@ from asmgen.gcn.operands import Resolved, Setting, Value
 from asmgen.gcn.syntax.scanner import without_comments
 from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Cursor
-from asmgen.gcn.syntax.values import ValueReader
+from asmgen.gcn.syntax.values import ValueReader, plain_register
 from asmgen.ir import Instruction
 
 _Items: TypeAlias = tuple[Value | Setting, ...]
@@ -68,6 +68,8 @@ class Resolver:
 
     def _operand(self, text: str) -> _Items:
         names = self._names.get(text)
+        if not names and (register := plain_register(text)):
+            return self._constant.setdefault(text, (register,))
         if names and (items := self._variable.get((text, *map(self._symbols.latest, names)))):
             return items
         cursor = Cursor(text)

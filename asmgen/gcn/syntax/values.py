@@ -25,6 +25,7 @@ from asmgen.gcn.syntax.tokens import Cursor, is_float, is_name, is_string, numbe
 
 _FILES: dict[str, Any] = {"v": "v", "s": "s", "a": "a", "acc": "a", "ttmp": "ttmp"}
 _REGISTER = re.compile(r"(v|s|a|acc|ttmp)(\d{1,9})(?:\.([lh]))?", re.ASCII)
+_PLAIN_REGISTER = re.compile(r"([vsa])(?:(\d{1,9})|\[(0|[1-9]\d{0,8}):([1-9]\d{0,8})\])", re.ASCII)
 _PAIRS = ("vcc", "exec", "flat_scratch", "xnack_mask", "tba", "tma")
 _SOURCES = (
     *("scc", "vccz", "execz", "lds_direct", "pops_exiting_wave_id"),
@@ -39,6 +40,16 @@ _MODIFIERS = ("sext", "neg", "abs", "lit")
 _BY_POSITION = ("hwreg", "sendmsg", "gpr_idx", "lit64")
 # These take a word, which no symbol of the same name can hide.
 _TAKE_WORDS = re.compile(r"(?:dst|src\d)_sel|dst_unused|instid\d|instskip|dim|th|scope|swizzle|gpr_idx")
+
+
+def plain_register(text: str) -> Register | None:
+    """The register that `text` is, if it is as plain as `v7` or `s[4:7]`. Most operands are."""
+    found = _PLAIN_REGISTER.fullmatch(text)
+    if found is None:
+        return None
+    first = int(found[2] or found[3])
+    count = int(found[4] or first) - first + 1
+    return Register(_FILES[found[1]], first, count) if count > 0 else None
 
 
 class ValueReader:

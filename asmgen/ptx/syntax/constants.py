@@ -12,10 +12,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from asmgen.core.errors import UsageError
+from asmgen.core.limits import MAX_NESTING
 from asmgen.ir import Name, Number, Operand
 from asmgen.ptx.syntax.tokens import (
     IDENTIFIER,
-    MAX_NESTING,
     Cursor,
     Cutter,
     Mistake,

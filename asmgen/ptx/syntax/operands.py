@@ -6,11 +6,11 @@ import re
 import sys
 from collections.abc import Callable
 
+from asmgen.core.limits import MAX_NESTING
 from asmgen.ir import Address, Expression, Field, Group, Modified, Name, Number, Operand, Pair, Vector
 from asmgen.ptx.syntax.constants import WARP_SIZE, read_constant
 from asmgen.ptx.syntax.tokens import (
     IDENTIFIER,
-    MAX_NESTING,
     NUMBER,
     Cursor,
     Cutter,

@@ -6,14 +6,14 @@ import re
 
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ParseError
-from asmgen.core.limits import MAX_FILE_SIZE
+from asmgen.core.limits import MAX_FILE_SIZE, MAX_NESTING
 from asmgen.core.location import Location, Origin
 from asmgen.ir import Directive, Instruction, Label, Operand, ScopeClose, ScopeOpen, Statement, Trivia
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.syntax.operands import OperandReader, OperandTable
 from asmgen.ptx.syntax.plain import PlainReader
 from asmgen.ptx.syntax.statements import LINE_END, REST_OF_LINE, StatementReader
-from asmgen.ptx.syntax.tokens import MAX_NESTING, Cursor, Mistake, too_deep
+from asmgen.ptx.syntax.tokens import Cursor, Mistake, too_deep
 
 _BYTE_ORDER_MARK = "\ufeff"
 _EMPTY_LINES = re.compile(rf"(?:{REST_OF_LINE}{LINE_END}){{1,256}}")

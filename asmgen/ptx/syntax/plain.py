@@ -13,12 +13,13 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from asmgen.core.limits import MAX_NESTING
 from asmgen.core.location import Location, Origin
 from asmgen.ir import Directive, Instruction, Label, Operand, ScopeClose, ScopeOpen, Statement, Trivia
 from asmgen.ir.operands import Gaps
 from asmgen.ptx.nodes import Declaration, Variable
 from asmgen.ptx.syntax.operands import OperandTable
-from asmgen.ptx.syntax.tokens import GAP, IDENTIFIER, MAX_NESTING, Mistake
+from asmgen.ptx.syntax.tokens import GAP, IDENTIFIER, Mistake
 
 _COMMENT_AND_END = r"[ \t]*+(?://[^\n]*+)?\r?\n"
 _TAIL = rf"(?:\n|{_COMMENT_AND_END}|[ \t]*+(?=[\w{{}}@.$]))"

@@ -6,9 +6,8 @@ import re
 import struct
 import sys
 
+from asmgen.core.limits import TOO_DEEP
 from asmgen.ir.operands import Gaps
-
-MAX_NESTING = 2000
 
 # ptxas skips the Ctrl-Z that ends a DOS file.
 BLANK = r"[ \t\f\x1a]"
@@ -50,7 +49,7 @@ class Mistake(Exception):
 
 
 def too_deep(offset: int) -> Mistake:
-    return Mistake(offset, f"nesting is deeper than the limit of {MAX_NESTING:,}", code="limit")
+    return Mistake(offset, TOO_DEEP, code="limit")
 
 
 def brief(word: str) -> str:
