@@ -76,6 +76,9 @@ def _encode_integer(bits: int, type: str) -> Encoded | None:
 def _encode_float(value: float, type: str) -> Encoded | None:
     width, floats = _reading(type)
     bits = _float_bits(value, floats)
+    if type == "bf16" and _float_bits(value, "f32") == _INVERSE_TAU["f32"]:
+        # The hardware's 1/2π is rounded down, where the nearest bf16 would be the next one up.
+        bits = _INVERSE_TAU["bf16"]
     if bits is None:
         return None
     if bits in _INLINE_INTEGERS or bits in _inline_patterns(floats):
@@ -96,10 +99,7 @@ def _float_bits(value: float, floats: str) -> int | None:
     """`value` rounded to the format, unless it overflows, or is so small that it loses digits."""
     if floats == "bf16":
         single = _float_bits(value, "f32")
-        # llvm-mc rounds 1/2π down, where the nearest bf16 would be the next one up.
-        if single is None or single >> 4 == _INVERSE_TAU["f32"] >> 4:
-            return single and _INVERSE_TAU["bf16"]
-        return single + 0x7FFF + (single >> 16 & 1) >> 16
+        return single and single + 0x7FFF + (single >> 16 & 1) >> 16
     try:
         packed = struct.pack(_PACKINGS[floats], value)
     except OverflowError:

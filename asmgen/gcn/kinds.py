@@ -42,7 +42,10 @@ def matching(kinds: Any, operand: Value) -> Kind | None:
             given = modifiers(operand)
             # The integer modifier and the floating-point ones share their bits.
             is_taken = all(includes(allowed, name) for name in given) and not (operand.sext and given[1:])
-            if is_taken and (found := matching(inner, unmodified(operand))):
+            found = matching(inner, unmodified(operand)) if is_taken else None
+            if found and not (
+                given and found.name == "literal" and _is_high_half(operand, found.arguments[0])
+            ):
                 return found
     return None
 
@@ -78,7 +81,7 @@ def _value_fits(kind: Kind, operand: Value) -> bool:
     if isinstance(operand, Special):
         return kind.name in ("exactly", "special") and not operand.lit and includes(call[1], operand.name)
     match call:
-        case ("literal" | "always_literal", type):
+        case ("literal", type):
             return bool(type.endswith("32"))
         case ("label",):
             return isinstance(operand, Symbol) and not operand.addend
@@ -104,6 +107,9 @@ def _is_below(register: Register | Virtual, limit: int) -> bool:
 
 
 def _number_fits(call: tuple[Any, ...], number: Literal) -> bool:
+    if given := modifiers(number):
+        is_taken = call[0] == "folded" and all(includes(call[2], name) for name in given)
+        return is_taken and not _is_high_half(number, call[1]) and encode(number, call[1]) is not None
     match call:
         case ("inline", type):
             encoded = encode(number, type)
@@ -111,9 +117,13 @@ def _number_fits(call: tuple[Any, ...], number: Literal) -> bool:
         case ("literal" | "always_literal", type):
             return encode(number, type) is not None
         case ("const" | "truncated" as name, values):
-            is_plain = isinstance(number.value, int) and not modifiers(number)
-            return is_plain and (name == "truncated" or includes(values, number.value))
+            return isinstance(number.value, int) and (name == "truncated" or includes(values, number.value))
     return False
+
+
+def _is_high_half(operand: Source, type: str) -> bool:
+    """Whether `operand` gives the high bits of a double as an integer, on which llvm-mc takes no modifier."""
+    return type == "f64" and isinstance(operand, Literal) and isinstance(operand.value, int)
 
 
 def _setting_fits(kind: Kind, setting: Setting, form: str = "colon") -> bool:
@@ -142,6 +152,9 @@ def _field_fits(kind: Kind, value: object) -> bool:
             return True
         case ("list", element, lengths), tuple(items):
             return includes(lengths, len(items)) and all(_parts_fit(element, [item]) for item in items)
+        case ("sparse_bits", places), tuple(items):
+            ones = [place for place, bit in enumerate(items) if bit != 0]
+            return 0 < len(items) <= 4 and all(items[place] == 1 and place in places for place in ones)
         case ("call", name, parts), Call(called, arguments):
             return called == name and _parts_fit(parts, arguments)
     return False

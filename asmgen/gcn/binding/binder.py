@@ -19,7 +19,7 @@ from asmgen.gcn.binding.limits import broken_limits, clobbered_sources
 from asmgen.gcn.binding.misfits import misfit
 from asmgen.gcn.binding.options import Options, truncation
 from asmgen.gcn.constants import encode
-from asmgen.gcn.kinds import LOW_VGPRS, matching, unmodified
+from asmgen.gcn.kinds import LOW_VGPRS, matching
 from asmgen.gcn.meaning import resolve
 from asmgen.gcn.operands import Literal, Resolved, Setting, Value
 from asmgen.gcn.virtual import Virtual, recognised
@@ -209,17 +209,20 @@ def _operand(spec: OperandSpec, value: Value, kind: Kind, cells: tuple[Cell, ...
             return operand._replace(alignment=alignment)
         case ("low_vgpr",) | ("half", 128):
             return operand._replace(limit=LOW_VGPRS)
-        case ("literal" | "always_literal", str(type)):
-            return operand._replace(literal=_literal_word(spec, value, type))
+        case ("literal" | "always_literal" | "folded", *_):
+            return operand._replace(literal=_literal_word(kind, value))
     return operand
 
 
-def _literal_word(spec: OperandSpec, value: Value, type: str) -> int | str:
+def _literal_word(kind: Kind, value: Value) -> int | str | None:
     if not isinstance(value, Literal):
         return str(value)
-    # Where the encoding has no bits for the modifiers, the assembler applies them to the number.
-    encoded = encode(unmodified(value) if spec.kinds[0].name == "modifiable" else value, type)
-    assert encoded is not None
+    type = kind.arguments[0]
+    encoded = encode(
+        value if kind.name == "folded" else dataclasses.replace(value, neg=False, abs=False), type
+    )
+    if encoded is None or (encoded.is_inline and kind.name == "folded"):
+        return None
     return encoded.bits >> 32 if type == "f64" else encoded.bits & 0xFFFFFFFF
 
 

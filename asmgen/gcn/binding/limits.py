@@ -20,13 +20,20 @@ def broken_limits(bound: Bound) -> Iterator[Mismatch]:
     for operand in operands:
         if isinstance(operand.value, Register) and operand.value.first % operand.alignment:
             yield _misaligned(operand, operand.value)
-    literals = {operand.literal: operand.value for operand in operands if operand.literal is not None}
+    # The assembler can't tell that two symbols will come to the same, even if they are spelt alike.
+    literals = {
+        operand.literal if isinstance(operand.literal, int) else (place,): operand.value
+        for place, operand in enumerate(operands)
+        if operand.literal is not None
+    }
     if len(literals) > 1:
         listed = " and ".join(map(str, literals.values()))
         message = f"an instruction has room for one literal, and this has {listed}"
         yield Mismatch("literal", message, "move one of them to a register first")
     if "constant_bus" in bound.variant.facts:
         yield from _overloaded_bus(bound, [str(value) for value in literals.values()])
+    if "op_sel" in bound.options:
+        yield from _contradicted_halves(bound)
     for result, source in bound.same_or_apart:
         if result.cells != source.cells and not set(result.cells).isdisjoint(source.cells):
             message = f"{source.name} {source.value} overlaps the result {result.value} in part"
@@ -60,6 +67,21 @@ def _misaligned(operand: BoundOperand, register: Register) -> Mismatch:
     what = counted(register.count, FILES[register.file])
     message = f"{unmodified(register)} is not aligned: {operand.name}, of {what}, must start at {start}"
     return Mismatch("alignment", message, f"the nearest that fit are {nearest[0]} and {nearest[1]}")
+
+
+def _contradicted_halves(bound: Bound) -> Iterator[Mismatch]:
+    """op_sel has a bit for each source and then one for the result. Unless all are 0, they must match `.h`."""
+    bits = bound.options["op_sel"]
+    if not isinstance(bits, tuple) or not any(bits):
+        return
+    sources = [operand for operand in bound.operands if operand.role == "in"]
+    tied = [operand for operand in bound.operands if operand.role == "inout"]
+    ordered = [*sources, *tied, *[operand for operand in bound.operands if operand.is_written]]
+    for operand, bit in zip(ordered, (*bits, 0, 0, 0), strict=False):
+        value = operand.value
+        if isinstance(value, Register | Virtual) and value.half and bit != (value.half == "h"):
+            message = f"op_sel picks the other half of {unmodified(value)}"
+            yield Mismatch("modifier", message, "leave op_sel out: .l and .h say it all")
 
 
 def _overloaded_bus(bound: Bound, literals: list[str]) -> Iterator[Mismatch]:

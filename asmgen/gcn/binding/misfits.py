@@ -15,7 +15,7 @@ from asmgen.spec.expressions import describe
 
 def misfit(opcode: str, index: int, spec: OperandSpec, value: Value) -> Mismatch:
     """The complaint that `value` is not of any kind that operand `index` of `opcode` may be."""
-    kinds = tuple(leaves(spec.kinds))
+    kinds = tuple(kind for kind in leaves(spec.kinds) if kind.name != "folded")
     subject = f"operand {spec.name} of {opcode}"
     if isinstance(value, Source) and modifiers(value) and matching(kinds, unmodified(value)):
         taken = [

@@ -82,6 +82,8 @@ class Drawer:
                 return Literal(rng.choice(INLINE))
             case ("literal" | "always_literal", _):
                 return Literal(rng.choice(LITERALS))
+            case ("folded", _, allowed):
+                return Literal(rng.choice(INLINE + LITERALS), **{rng.choice(alternatives(allowed)): True})
             case ("modifiable", inner, allowed):
                 value = self._value(self._pick(inner))
                 chosen = {name: True for name in alternatives(allowed) if rng.random() < 0.3}
@@ -123,6 +125,8 @@ class Drawer:
                 return f'"{"".join(self._rng.choices(pattern, k=len(pattern)))}"'
             case ("list", element, lengths):
                 return tuple(self._field(self._pick(element)) for _ in range(self._one_of(lengths)))
+            case ("sparse_bits", places):
+                return tuple(self._rng.randrange(2) * (n in places) for n in range(self._rng.randint(1, 4)))
             case ("call", name, parts):
                 return Call(name, tuple(self._parts(parts)))
             case ("symbolic",):
