@@ -35,6 +35,9 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=2000, help="how many distinct instructions to judge")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--misses", type=int, default=2, help="near misses for each legal instruction")
+    parser.add_argument(
+        "--unusual", type=float, default=0.25, help="the share of operands of any fitting kind"
+    )
     parser.add_argument("--examples", type=int, default=3, help="how many to show of each disagreement")
     parser.add_argument("--front-end", action="store_true", help="faster: ptxas makes no machine code")
     options = parser.parse_args()
@@ -42,7 +45,7 @@ def main() -> int:
         isa = InstructionSet(options.isa) if options.isa else instruction_set("ptx")
         forms = _select(isa, options.file, options.mnemonic)
         targets = [as_target(name, "ptx") for name in options.target]
-        plan = Plan(isa, forms, random.Random(options.seed), targets)
+        plan = Plan(isa, forms, random.Random(options.seed), targets, options.unusual)
         cases = itertools.islice(plan.cases(options.misses), options.count)
         outcomes = list(judge(cases, isa, back_end=not options.front_end))
     except AsmgenError as error:

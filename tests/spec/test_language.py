@@ -99,6 +99,11 @@ def test_the_holes_of_a_word_are_variables(read):
     ]
 
 
+def test_a_modifier_may_hold_a_ratio(read):
+    isa = read('form pack .sp::2:4?.{ratio}\n    "Pack."\n    ratio = of::{KEPT: 1 | 2}:{GROUP: 4 | 8}\n')
+    assert isa.variants("pack.of::2:8.sp::2:4")[0].values["GROUP"] == 8
+
+
 def test_a_register_template_makes_each_register(read):
     registers = read(FORMS).registers
     assert list(registers) == ["lane0", "lane1"]

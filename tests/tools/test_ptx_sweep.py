@@ -38,7 +38,7 @@ def case(opcode, target="sm_100a"):
 
 @pytest.fixture(scope="module")
 def drawn():
-    drawer = Drawer(random.Random(0), TARGETS, oldest=0, plain=True)
+    drawer = Drawer(random.Random(0), TARGETS, oldest=0, unusual=0)
     return {form: drawer.draw(form) for form in instruction_set("ptx")}
 
 

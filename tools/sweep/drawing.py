@@ -46,7 +46,8 @@ class Drawer:
     """A seeded source of instructions for any of `targets`.
 
     A share `oldest` of them get the first version that serves, and the rest the last up to `newest`.
-    With `plain`, each operand is of its first kind and its own type, as a programmer would write it.
+    A share `unusual` of the operands are anything that fits. The rest are of their first kind and
+    their own type, as a programmer would write them.
     """
 
     def __init__(
@@ -55,13 +56,13 @@ class Drawer:
         targets: Sequence[Target] = (),
         newest: Version = VERSIONS[-1],
         oldest: float = 0.3,
-        plain: bool = False,
+        unusual: float = 0.25,
     ) -> None:
         self._rng = rng
         self._targets = [target for target in targets or current_targets() if target.since <= newest]
         self._versions = [version for version in VERSIONS if _OLDEST_HEADER <= version <= newest]
         self._oldest = oldest
-        self._plain = plain
+        self._unusual = unusual
         self._uses: Counter[Hashable] = Counter()
 
     def draw(self, form: Form) -> Drawn | None:
@@ -96,7 +97,7 @@ class Drawer:
 
     def _operand(self, variant: Variant, index: int) -> Shape:
         operand = variant.operands[index]
-        if self._plain:
+        if self._rng.random() >= self._unusual:
             return plain_operand(operand.kinds, self._rng)
         for at in self._least_used((variant.form, operand.name), range(len(operand.kinds))):
             try:

@@ -23,14 +23,19 @@ class Plan:
     """
 
     def __init__(
-        self, isa: InstructionSet, forms: Sequence[Form], rng: random.Random, targets: Sequence[Target] = ()
+        self,
+        isa: InstructionSet,
+        forms: Sequence[Form],
+        rng: random.Random,
+        targets: Sequence[Target],
+        unusual: float,
     ) -> None:
         self.undrawn: list[Form] = []
         self._isa = isa
         self._forms = forms
         self._rng = rng
         self._targets = targets
-        self._drawer = Drawer(rng, targets)
+        self._drawer = Drawer(rng, targets, unusual=unusual)
 
     def cases(self, misses: int) -> Iterator[Case]:
         """Distinct cases, with so many near `misses` after each legal one, until few are new."""

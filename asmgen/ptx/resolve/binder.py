@@ -8,10 +8,10 @@ from typing import NamedTuple
 from asmgen.core.targets import Target, Version
 from asmgen.ir import Instruction
 from asmgen.ptx.kinds import fits
-from asmgen.ptx.resolve.leniency import as_ptxas_reads, is_writable, passes_for, without_idle_braces
+from asmgen.ptx.resolve.leniency import as_ptxas_reads, is_writable, passes_for
 from asmgen.ptx.resolve.names import Names
 from asmgen.ptx.resolve.shapes import shape_of
-from asmgen.spec import InstructionSet, Mismatch, Shape, Variant, bind, bind_best
+from asmgen.spec import InstructionSet, Mismatch, Shape, Variant, bind
 
 
 class Binding(NamedTuple):
@@ -55,16 +55,12 @@ class Binder:
             return Binding(bind(variants, shapes, fits, self._target, self._version), doubt)
         except Mismatch as mismatch:
             doubt = mismatch
-        attempts = [
-            (variant, without_idle_braces(variant, shapes))
-            for variant in variants
-            if len(variant.operands) == len(shapes) and _results_are_writable(variant, shapes)
-        ]
-        if doubt.operand is None or not attempts:
+        possible = [variant for variant in variants if _can_write_results(variant, shapes)]
+        if doubt.operand is None or not possible:
             return doubt
-        lenient = functools.partial(passes_for, modifiers=opcode.split("."))
+        lenient = functools.partial(passes_for, words=opcode.split("."))
         try:
-            return Binding(bind_best(attempts, lenient, self._target, self._version), doubt)
+            return Binding(bind(possible, shapes, lenient, self._target, self._version), doubt)
         except Mismatch as mismatch:
             return mismatch
 
@@ -79,6 +75,8 @@ class Binder:
         return self._opcodes[opcode]
 
 
-def _results_are_writable(variant: Variant, shapes: tuple[Shape, ...]) -> bool:
+def _can_write_results(variant: Variant, shapes: tuple[Shape, ...]) -> bool:
+    if len(variant.operands) != len(shapes):
+        return False
     pairs = zip(variant.operands, shapes, strict=True)
     return all(is_writable(shape) for operand, shape in pairs if operand.is_written)

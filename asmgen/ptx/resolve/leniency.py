@@ -1,37 +1,47 @@
 """The operands and modifiers that ptxas lets through although an instruction has no place for them.
 
 The builder never makes these. A checker must know them, or it would refuse programs that assemble.
+They are gaps in ptxas and no part of the instruction set, and were found by tools/ptx_sweep.py.
+Where a gap is ragged, the rule here is the wider one: an error that is missed costs less than a false one.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from asmgen.core.dtypes import DType, as_dtype, b64, f16x2, pred, untyped
-from asmgen.ptx.kinds import fits, go_together, is_compatible
+from asmgen.core.dtypes import DType, as_dtype, b32, b64, f16x2, pred, untyped
+from asmgen.ptx.kinds import HANDLES, fits, go_together, is_compatible
 from asmgen.ptx.resolve.shapes import UNKNOWN
-from asmgen.spec import InstructionSet, Kind, Shape, Variant
+from asmgen.spec import InstructionSet, Kind, Shape
 
 _REGISTERS = ("register", "special register")
-_STRICT_ABOUT_INTEGERS = frozenset({"mma", "wmma", "wgmma"})
-_STRICT_ABOUT_BRACES = ("atom", "red")
+
+_MATRIX = frozenset({"mma", "wmma", "wgmma"})
+_LOADS_AND_STORES = frozenset({"ld", "ldu", "st"})
+_PLAIN_ACCESSES = _LOADS_AND_STORES | {
+    "atom", "red", "multimem", "mbarrier", "fence", "prefetch", "prefetchu", "applypriority", "discard"
+}  # fmt: skip
+_STRICT_ABOUT_SHORT_ADDRESSES = frozenset({"wmma", "tcgen05", "fabric", "createpolicy"})
+_LAX_ABOUT_BRACES = _LOADS_AND_STORES | {
+    "multimem", "mma", "wgmma", "tcgen05", "mbarrier", "clusterlaunchcontrol"
+}  # fmt: skip
 
 _REPEATABLE = frozenset({"sync", "uni", "sat", "satfinite", "relu", "approx", "cc", "NaN", "shiftamt"})
-# These belong to tensormap.replace, testp, multimem and tcgen05.cp, and no other instruction looks at them.
-_OVERLOOKED = frozenset(
-    {
-        "box_dim", "element_stride", "elemtype", "fill_mode", "global_address", "global_dim", "global_stride",
-        "interleave_layout", "rank", "swizzle_atomicity", "swizzle_mode",
-        "finite", "infinite", "normal", "notanumber", "number", "subnormal",
-        "acc::f16", "acc::f32", "b4x16_p64", "b6x16_p32", "b8x16",
-    }
-)  # fmt: skip
+# These belong to tensormap.replace, testp, multimem and tcgen05, and no other instruction looks at them.
+_OVERLOOKED = frozenset({
+    "box_dim", "element_stride", "elemtype", "fill_mode", "global_address", "global_dim", "global_stride",
+    "interleave_layout", "rank", "swizzle_atomicity", "swizzle_mode",
+    "finite", "infinite", "normal", "notanumber", "number", "subnormal",
+    "acc::f16", "acc::f32", "b2", "b4x16_p64", "b6x16_p32", "b8x16",
+})  # fmt: skip
 
 
 def as_ptxas_reads(opcode: str, isa: InstructionSet) -> str:
     """`opcode` without the modifiers that ptxas passes over: some repeats, and some of other instructions."""
     mnemonic, *modifiers = opcode.split(".")
-    foreign = _OVERLOOKED - isa.vocabulary(mnemonic)
+    forms = [form for form in isa.forms(mnemonic) if f"{opcode}.".startswith(f"{form.name}.")]
+    own = {word for form in forms for slot in form.slots for word in slot.choices}
+    foreign = _OVERLOOKED.difference(own, *(form.name.split(".") for form in forms))
     kept = [mnemonic]
     for word in modifiers:
         if word not in foreign and not (word in _REPEATABLE and word in kept):
@@ -39,33 +49,26 @@ def as_ptxas_reads(opcode: str, isa: InstructionSet) -> str:
     return ".".join(kept)
 
 
-def without_idle_braces(variant: Variant, shapes: Sequence[Shape]) -> tuple[Shape, ...]:
-    """`shapes` with `{a}` read as `a`, if `variant` is a load or store that could be of a vector."""
-    could_be_vector = any(slot.optional and "v2" in slot.choices for slot in variant.form.slots)
-    if not could_be_vector or variant.form.mnemonic in _STRICT_ABOUT_BRACES:
-        return tuple(shapes)
-    is_braced = [s.sort == "vector" and len(s.items) == 1 and s.items[0].sort != "sink" for s in shapes]
-    return tuple(
-        _as_untyped(s, True).items[0] if braced else s for s, braced in zip(shapes, is_braced, strict=True)
-    )
-
-
-def passes_for(kind: Kind, shape: Shape, modifiers: Collection[str]) -> bool:
-    """Whether ptxas takes `shape` for `kind` in an instruction with these `modifiers`.
+def passes_for(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
+    """Whether ptxas takes `shape` for `kind` in an instruction whose opcode has these `words`.
 
     An operand with an undeclared name in it passes for anything, as nothing is known of it.
     """
     if fits(kind, shape) or _has_unknown(shape):
         return True
-    if kind.name in ("reg", "wide", "imm"):
-        # An operand that takes its type from the opcode is judged more loosely than one of a fixed type.
-        return _passes_as_value(kind, shape, as_dtype(kind.arguments[0]), kind.arguments[0] in modifiers)
-    if shape.sort == "integer" and kind.name == "const":
-        # Only the low 32 bits are held against the bounds.
-        return fits(kind, Shape("integer", shape.detail % (1 << 32)))
-    if shape.sort == "address" and kind.name == "addr":
-        return fits(kind, shape._replace(items=tuple(map(_as_pointer, shape.items))))
-    return fits(kind, _as_untyped(shape, _STRICT_ABOUT_INTEGERS.isdisjoint(modifiers)))
+    match kind.name:
+        case "reg" | "wide" | "imm" | "raw" if shape.sort == "vector":
+            lone, *others = _as_untyped(shape, integers_too=True).items
+            return not others and words[0] in _LAX_ABOUT_BRACES and passes_for(kind, lone, words)
+        case "reg" | "wide" | "imm":
+            return _passes_as_value(kind, shape, follows_opcode=kind.arguments[0] in words)
+        case "const" if shape.sort == "integer" and words[0] not in _MATRIX:
+            return fits(kind, Shape("integer", shape.detail % (1 << 32)))
+        case "addr" | "bracketed":
+            return _passes_as_address(kind, shape, words)
+        case "selected" | "shuffled" if shape.items == (Shape("register", f16x2),):
+            return fits(kind, shape._replace(items=(Shape("register", b32),)))
+    return fits(kind, _as_untyped(shape, integers_too=words[0] not in _MATRIX))
 
 
 def is_writable(shape: Shape) -> bool:
@@ -79,11 +82,17 @@ def _has_unknown(shape: Shape) -> bool:
     return shape == UNKNOWN or any(map(_has_unknown, shape.items))
 
 
-def _passes_as_value(kind: Kind, shape: Shape, wanted: DType, follows_opcode: bool) -> bool:
+def _is_integer_register(shape: Shape) -> bool:
+    return shape.sort in _REGISTERS and shape.detail.family not in ("float", "predicate")
+
+
+def _passes_as_value(kind: Kind, shape: Shape, follows_opcode: bool) -> bool:
+    """An operand that takes its type from the opcode is judged more loosely than one of a fixed type."""
+    wanted: DType = as_dtype(kind.arguments[0])
     base = shape.items[0] if shape.sort == "offset" else shape
     if base.sort == "function":
         return follows_opcode
-    if shape.sort == "register" and shape.detail is f16x2 and kind.name != "imm":
+    if shape == Shape("register", f16x2) and kind.name != "imm":
         bits = 32 if wanted is pred else wanted.bits
         return follows_opcode and not wanted.is_float and (bits == 32 or (bits < 32 and kind.name == "wide"))
     if shape.sort != "offset":
@@ -98,14 +107,28 @@ def _passes_as_value(kind: Kind, shape: Shape, wanted: DType, follows_opcode: bo
     return base.sort != "register" or "bits" in families or base.detail.is_float == wanted.is_float
 
 
-def _as_pointer(base: Shape) -> Shape:
-    """A register of 8 or 16 bits serves as any address, though one of 32 does not."""
-    if base.sort == "offset":
-        base = base.items[0]
-    is_integer = base.sort in _REGISTERS and base.detail.family not in ("float", "predicate")
-    if not is_integer:
-        return base
-    return Shape("register", b64 if base.detail.bits < 32 else base.detail)
+def _passes_as_address(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
+    place = shape.items[0] if shape.sort == "address" and len(shape.items) == 1 else shape
+    base = place.items[0] if place.sort == "offset" else place
+    if place is shape:
+        # The shared addresses of bulk copies can do without their brackets.
+        if kind.arguments != ("shared",) or {"bulk", "fabric"}.isdisjoint(words):
+            return False
+        is_unchecked = (
+            words[0] == "cp" and "tensor" in words and base.sort in ("register", "integer", "literal")
+        )
+        return is_unchecked or (_is_integer_register(base) and base.detail.bits in (32, 64))
+    if base.sort == "variable":
+        return kind.name == "addr" and base.detail in HANDLES and words[0] not in _LOADS_AND_STORES
+    if not _is_integer_register(base):
+        return False
+    if base.detail.bits < 32:
+        is_taken = words[0] not in _STRICT_ABOUT_SHORT_ADDRESSES
+    else:
+        # In a plain access, a 32-bit address turns the whole module into 32-bit code, which is refused.
+        is_plain = words[0] in _PLAIN_ACCESSES and {"async", "bulk", "tensormap"}.isdisjoint(words)
+        is_taken = base.detail.bits == 64 or (base.detail.bits == 32 and not is_plain)
+    return is_taken and fits(kind, Shape("address", None, (Shape("register", b64),)))
 
 
 def _as_untyped(shape: Shape, integers_too: bool) -> Shape:
@@ -122,7 +145,7 @@ def _as_untyped(shape: Shape, integers_too: bool) -> Shape:
     if any(item.sort not in ("register", "integer", "literal") for item in typed):
         return shape
     sizes = [32 if item.detail is pred else item.detail.bits for item in typed if item.sort == "register"]
-    are_integers = integers_too and all(item.sort == "register" and item.detail.is_integer for item in typed)
+    are_integers = integers_too and all(map(_is_integer_register, typed))
     if (len(set(typed)) > 1 or are_integers) and sizes and go_together(typed):
         items = [item if item.sort == "sink" else Shape("register", untyped(sizes[0])) for item in items]
     return shape._replace(items=tuple(items))
