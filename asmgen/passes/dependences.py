@@ -16,7 +16,7 @@ Distance = Callable[[Op, Op], int]
 
 
 def dependences(ops: Sequence[Op], distance: Distance | None = None) -> list[dict[int, int]]:
-    """For each operation, the later ones that must follow it, each with the slots after which it can issue."""
+    """For each operation, those that must follow it, each with the slots after which it can issue."""
     followers: list[dict[int, int]] = [{} for _ in ops]
     writer: dict[Hashable, int] = {}
     readers: dict[Hashable, list[int]] = defaultdict(list)
@@ -24,7 +24,7 @@ def dependences(ops: Sequence[Op], distance: Distance | None = None) -> list[dic
         reads = [cell for span in op.reads for cell in span.cells]
         writes = [cell for span in op.writes for cell in span.cells]
         if op.copy:
-            _keep_joinable(reads, writes, writer, readers, followers)
+            _keep_joinable(op.reads[0].cells, op.writes[0].cells, writer, readers, followers)
         producers = {writer[cell] for cell in reads if cell in writer}
         earlier = producers | {writer[state] for state in op.observes if state in writer}
         for changed in (*writes, *op.changes):

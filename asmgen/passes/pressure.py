@@ -27,7 +27,7 @@ class _Value:
 
 
 class Pressure:
-    """The live registers of one `file` in a run of `ops`, given those that are live `before` and `after` it."""
+    """The live registers of one `file` in a run of `ops`, given those live `before` and `after` it."""
 
     def __init__(
         self, ops: Sequence[Op], file: str, budget: int, before: set[Cell], after: set[Cell]
