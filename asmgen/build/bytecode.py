@@ -62,12 +62,23 @@ def bytecode_of(code: CodeType) -> Bytecode:
 
 def assigned_names(frame: FrameType | None) -> tuple[str, ...]:
     """The names that the result of the call now running in `frame` is about to be given, if any."""
-    while frame is not None:
+    while frame is not None and not _is_discarded(frame):
         names = bytecode_of(frame.f_code).names_given(frame.f_lasti)
         if names is not None:
             return names
         frame = frame.f_back
     return ()
+
+
+def _is_discarded(frame: FrameType) -> bool:
+    """Whether the call is a whole statement. Lifted code is all such calls, and too long to disassemble."""
+    code = frame.f_code.co_code
+    running = next(at for at in range(frame.f_lasti, -1, -2) if dis.opname[code[at]] != "CACHE")
+    later = (dis.opname[code[at]] for at in range(running + 2, len(code), 2))
+    steps = (step for step in later if step not in ("CACHE", "EXTENDED_ARG"))
+    if dis.opname[code[running]] == "PRECALL":
+        next(steps)
+    return next(steps, None) == "POP_TOP"
 
 
 def assigned_name(frame: FrameType | None) -> str | None:

@@ -10,13 +10,8 @@ from asmgen.build import Kernel, Label, Value, Var, break_, continue_, loop, oth
 from asmgen.core.tensor_map import TensorMap
 from asmgen.ptx import ops, special
 from asmgen.ptx.dialect import parse
-from asmgen.ptx.dsl.blocks import branch_targets, call_targets, label, scope
 from asmgen.ptx.dsl.builder import Builder, launch_bounds
 from asmgen.ptx.dsl.decorator import kernel
-from asmgen.ptx.dsl.device_function import func
-from asmgen.ptx.dsl.headers import alias, directive, entry, function, parameter, prototype, result
-from asmgen.ptx.dsl.initializers import byte_of, generic
-from asmgen.ptx.dsl.operands import element, lenient, literal, minus, offset, select, unified
 from asmgen.ptx.dsl.pointers import Ptr, at, pointer
 from asmgen.ptx.dsl.storage import local, param, shared, var
 from asmgen.ptx.dsl.text import comment, pragma, raw
@@ -45,22 +40,41 @@ from asmgen.ptx.dsl.types import (
     u32,
     u64,
 )
-from asmgen.ptx.dsl.variables import module_variable, reg, regs, variable
 
 if TYPE_CHECKING:
+    from asmgen.ptx.dsl.blocks import branch_targets, call_targets, label, scope
+    from asmgen.ptx.dsl.device_function import func
     from asmgen.ptx.dsl.fragment import Fragment
+    from asmgen.ptx.dsl.headers import alias, directive, entry, function, parameter, prototype, result
+    from asmgen.ptx.dsl.initializers import byte_of, generic
     from asmgen.ptx.dsl.inlining import inline
+    from asmgen.ptx.dsl.operands import element, lenient, literal, minus, offset, select, unified
+    from asmgen.ptx.dsl.variables import module_variable, reg, regs, variable
     from asmgen.ptx.special import ctaid, laneid, nctaid, ntid, tid
 else:
-    _HOMES = {"Fragment": "fragment", "inline": "inlining"}
+    _LATER = {
+        "blocks": ["branch_targets", "call_targets", "label", "scope"],
+        "device_function": ["func"],
+        "fragment": ["Fragment"],
+        "headers": ["alias", "directive", "entry", "function", "parameter", "prototype", "result"],
+        "initializers": ["byte_of", "generic"],
+        "inlining": ["inline"],
+        "operands": ["element", "lenient", "literal", "minus", "offset", "select", "unified"],
+        "variables": ["module_variable", "reg", "regs", "variable"],
+    }
+    _HOMES = {name: home for home, names in _LATER.items() for name in names}
 
     def __getattr__(name):
-        # These need the parser, and special registers the spec, which importing this package leaves unread.
+        # Most kernels need none of these, and special registers need the spec, so both are read on demand.
         if name in _HOMES:
-            return getattr(importlib.import_module(f"asmgen.ptx.dsl.{_HOMES[name]}"), name)
+            home = importlib.import_module(f"asmgen.ptx.dsl.{_HOMES[name]}")
+            return globals().setdefault(name, getattr(home, name))
         if name.startswith("__") or name not in dir(special):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(special, name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
 
 
 __all__ = [

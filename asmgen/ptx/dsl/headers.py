@@ -193,8 +193,9 @@ def _formal(
     if body.kind == "callprototype" and name is None:
         name = "_"
     name = body.free_name(wish) if name is None else name
-    # The names in a mere declaration mean nothing, so `_` may stand for each.
-    block = body.scopes[0] if name == "_" and not body.has_body else body.declare(name)
+    # The names in a mere declaration mean nothing, so they may repeat, and `_` may stand for each.
+    is_free = not body.has_body and (name == "_" or body.exact.is_in_this_block(name))
+    block = body.scopes[0] if is_free else body.declare(name)
     return request.spell(name, builder, pointee), request.stand_in(name, block, block)
 
 

@@ -18,6 +18,7 @@ from asmgen.core.spelling import one_of
 from asmgen.ptx import ops, structure
 from asmgen.ptx.dialect import PTX, parse
 from asmgen.ptx.dsl import passing
+from asmgen.ptx.dsl.accesses import fields_of, moved_type
 from asmgen.ptx.dsl.blocks import label
 from asmgen.ptx.dsl.bringing import Bringer
 from asmgen.ptx.dsl.builder import ptx_builder
@@ -25,7 +26,7 @@ from asmgen.ptx.dsl.declarations import Request
 from asmgen.ptx.dsl.pointers import Ptr
 from asmgen.ptx.dsl.sources import is_debug, is_lasting, source_of
 from asmgen.ptx.dsl.variables import declare_here
-from asmgen.ptx.dsl.words import Field, Words, fields_of, moved_type
+from asmgen.ptx.dsl.words import Field, Words
 from asmgen.ptx.nodes import Variable
 from asmgen.spec import Mismatch, instruction_set
 

@@ -53,6 +53,8 @@ def variable(
     vector: int = 1,
     count: int | None = None,
     linkage: str | None = None,
+    managed: bool = False,
+    unified: tuple[int, int] | None = None,
     initial: Any = None,
 ) -> Any:
     """Declare a variable here, and give a pointer to it. It lasts to the end of the function or `scope`.
@@ -61,7 +63,9 @@ def variable(
     for `module_variable`.
     """
     require_one_of("the space of a variable in a function", space, _BLOCK_SPACES)
-    request = Request(space, as_type(dtype), as_dimensions(shape), count, vector, align, linkage)
+    request = Request(
+        space, as_type(dtype), as_dimensions(shape), count, vector, align, linkage, managed, unified
+    )
     _require_initial_fits(request, initial)
     return declare_here(request, name, name or wished_name(sys._getframe(1), space), initial)
 

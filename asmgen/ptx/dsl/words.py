@@ -5,14 +5,11 @@ Local memory would be simpler, but ptxas keeps a stack frame unless every access
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from asmgen import ir
-from asmgen.core.dtypes import DType, find_dtype
-from asmgen.ptx.dsl.places import place_of
-from asmgen.spec import Shape
+from asmgen.core.dtypes import DType
 
 _WORD_BYTES = 4
 
@@ -78,36 +75,3 @@ class Words:
     @property
     def _scratch(self) -> str:
         return f"{self.prefix}{self.registers_for(self.size) - 1}"
-
-
-def moved_type(instruction: ir.Instruction) -> DType | None:
-    """The type in the opcode."""
-    return next(filter(None, map(find_dtype, instruction.opcode.split(".")[1:])), None)
-
-
-def fields_of(instruction: ir.Instruction, shapes: Sequence[Shape] | None, size: int) -> list[Field] | None:
-    """What a load or a store moves within `size` bytes, or None if `Words` could not stand in for those."""
-    dtype = moved_type(instruction)
-    if shapes is None or len(shapes) != 2 or dtype is None or not 8 <= dtype.bits <= 64:
-        return None
-    at = int(isinstance(instruction.operands[1], ir.Address))
-    address, data, shape = instruction.operands[at], instruction.operands[1 - at], shapes[1 - at]
-    if not isinstance(address, ir.Address) or (place := place_of(address.items[0])).is_element:
-        return None
-    if isinstance(data, ir.Vector):
-        parts = list(zip(map(str, data.items), shape.items, strict=True))
-    else:
-        whole = [(f"{data}.{letter}", item) for letter, item in zip("xyzw", shape.items, strict=False)]
-        parts = whole if shape.sort == "vector" else [(data.text, shape)]
-    fields = []
-    for index, (text, part) in enumerate(parts):
-        offset = (place.distance or 0) + index * dtype.size
-        is_register = part.sort == "register" and dtype.bits <= part.detail.bits <= 64
-        is_plain = part.sort in ("integer", "sink") or (part.sort == "literal" and dtype.is_float)
-        if offset % dtype.size or not 0 <= offset <= size - dtype.size or not (is_register or is_plain):
-            return None
-        if part.sort == "literal" and dtype.bits == 64 and part.detail.bits != 64:
-            return None
-        if part.sort != "sink":
-            fields.append(Field(offset, dtype, text, part.detail.bits if is_register else None))
-    return fields

@@ -54,11 +54,11 @@ class Declarations:
         self._bindings.unbind(variable.name, is_run=is_run)
         attributes = set(variable.attributes)
         linkage = next((word for word in attributes if f".{word}" in LINKAGES), None)
-        if unknown := attributes - {linkage, *(("managed", "unified") if at_module_level else ())}:
+        if unknown := attributes - {linkage, "managed", "unified"}:
             raise Unliftable(f"it has the attribute {min(unknown)}")
         name, vector = constant(variable.name), unless(1, variable.vector)
         if variable.space == "reg":
-            if at_module_level or linkage or variable.dimensions or variable.initializer:
+            if at_module_level or attributes or variable.dimensions or variable.initializer:
                 raise Unliftable("it is no plain register")
             count = [constant(variable.count)] if is_run else []
             call = self._library["regs" if is_run else "reg"](

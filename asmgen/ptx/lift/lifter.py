@@ -245,10 +245,10 @@ class _Lifter:
         try:
             if isinstance(statement, Directive):
                 self._listing(statement, name)
-            elif isinstance(statement, FunctionHeader) and name is not None:
+            elif isinstance(statement, FunctionHeader) and statement.name == "_" and name is not None:
                 self._prototype(statement, name)
             else:
-                raise Unliftable("a prototype needs a label")
+                raise Unliftable("a prototype has a label, and _ for its name")
         except _FAILURES as failure:
             self._page.rewind(mark)
             self._raw_text(f"{name}: {statement}" if name else str(statement), failure)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from asmgen import ir
+from asmgen.core.dtypes import pred
 from asmgen.ptx.dsl.declared import Declared, VectorRegister
 from asmgen.ptx.dsl.places import Place, is_constant, place_of
 from asmgen.ptx.dsl.pointers import Ptr
@@ -45,6 +46,8 @@ class Operands:
         if isinstance(operand, ir.Modified):
             if "!" not in without_comments(operand.gaps[0]):
                 return library["minus"](items[0])
+            if getattr(items[0].value, "dtype", None) is not pred:
+                raise Unliftable(f"{operand.items[0]} is no predicate, to be negated")
             return Python(f"~{items[0].text}", ~items[0].value)
         if isinstance(operand, ir.Pair | ir.Group):
             return tuple_of(items)

@@ -35,6 +35,8 @@ class Python(NamedTuple):
         return Python(prefix + self.text, self.value, prefix + self.opening, self.items, self.closing)
 
     def attribute(self, name: str) -> Python:
+        if not hasattr(self.value, name):
+            raise Unliftable(f"{self.text} has no part {name}")
         return Python(f"{self.text}.{name}", getattr(self.value, name))
 
     def __call__(self, *arguments: Python, **keywords: Python | None) -> Python:

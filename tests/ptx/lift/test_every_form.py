@@ -5,6 +5,8 @@ import random
 import subprocess
 from collections import defaultdict
 
+import pytest
+
 import asmgen
 from asmgen import ptx
 from asmgen.ptx.ptxas import find_ptxas
@@ -33,13 +35,13 @@ def is_readable(case):
 
 
 def legal_batches():
-    """Draws that ptxas takes as text, grouped by the header that they need."""
+    """Draws that both the parser and ptxas take as text, grouped by the header that they need."""
     drawer = Drawer(random.Random(0), newest=newest_version_of_ptxas(), oldest=0)
     groups, form_of = defaultdict(list), {}
     for form in instruction_set("ptx"):
         for case in (drawn.case for _ in range(2) if (drawn := drawer.draw(form))):
-            form_of[case] = form
             if is_readable(case):
+                form_of[case] = form
                 groups[case.target, case.version, case.needs_sampler, "cta_group::1" in case.opcode].append(
                     case
                 )
@@ -62,3 +64,13 @@ def test_every_form_can_be_called_and_ptxas_accepts_the_result():
         command = [find_ptxas().path, f"-arch={architecture}", "-o", os.devnull, "-"]
         done = subprocess.run(command, input=str(built), capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+
+
+def test_a_modifier_that_python_cannot_spell_is_given_in_brackets():
+    with ptx.Builder("sm_107a") as builder:
+        dense = ptx.regs(ptx.b32, 2)
+        ptx.ops.spcompress.b8.b2["sp::2:4"].x1(dense[:], 0)
+    if newest_version_of_ptxas() < builder.version:
+        pytest.skip("this ptxas is too old for the instruction")
+    cubin, log = run_ptxas(str(builder), ["-arch=sm_107a"])
+    assert cubin is not None, log
