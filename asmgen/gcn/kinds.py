@@ -21,7 +21,7 @@ FILES = {"v": "VGPR", "a": "AGPR", "s": "SGPR", "ttmp": "SGPR"}
 LOW_VGPRS = 128
 """How many VGPRs a 16-bit operand can reach in a short encoding, whose top bit picks the half."""
 
-_WRAPPERS = ("keyed", "unordered", "parenthesized")
+_WRAPPERS = ("keyed", "unordered", "parenthesized", "early")
 
 
 def fits(kind: Kind, operand: Value | Setting) -> bool:
@@ -142,6 +142,8 @@ def _field_fits(kind: Kind, value: object) -> bool:
     match call, value:
         case ("const", values), int():
             return includes(values, value)
+        case ("clipped", _, taken), int():
+            return includes(taken, value)
         case ("truncated", _), int():
             return True
         case ("word", words), str():
@@ -155,15 +157,20 @@ def _field_fits(kind: Kind, value: object) -> bool:
         case ("sparse_bits", places), tuple(items):
             ones = [place for place, bit in enumerate(items) if bit != 0]
             return 0 < len(items) <= 4 and all(items[place] == 1 and place in places for place in ones)
+        case ("bracketed", parts), tuple(items):
+            return _parts_fit(parts, items)
         case ("call", name, parts), Call(called, arguments):
             return called == name and _parts_fit(parts, arguments)
     return False
 
 
 def _parts_fit(kinds: Any, parts: Sequence[object]) -> bool:
-    return any(
-        _parts_fit(kind.arguments[0], parts[:1]) and _parts_fit(kind.arguments[1], parts[1:])
-        if kind.name == "then"
-        else len(parts) == 1 and _field_fits(kind, parts[0])
-        for kind in alternatives(kinds)
-    )
+    return any(_parts_are(kind, parts) for kind in alternatives(kinds))
+
+
+def _parts_are(kind: Kind, parts: Sequence[object]) -> bool:
+    if kind.name == "then":
+        return _parts_fit(kind.arguments[0], parts[:1]) and _parts_fit(kind.arguments[1], parts[1:])
+    if kind.name == "distinct":
+        return len(set(parts)) == len(parts) and all(_parts_fit(kind.arguments[0], [part]) for part in parts)
+    return len(parts) == 1 and _field_fits(kind, parts[0])

@@ -30,6 +30,10 @@ class Macro(NamedTuple):
     parameters: tuple[str, ...]
     body: Expression
 
+    @property
+    def arity(self) -> int:
+        return len(self.parameters)
+
 
 class Template(NamedTuple):
     """Lines that forms share. They are read anew, as lines of `path`, for each form that uses them."""
@@ -136,7 +140,7 @@ class Scope:
             return ("constant", int(word, 16 if "x" in word else 10))
         if word in self.bound:
             return self.bound[word]
-        if word in self.callables:
+        if (called := self.callables.get(word)) and not (called.arity and word in self.words):
             return self._call(word, [])
         if word in self.words:
             return ("constant", word.value)
@@ -152,9 +156,8 @@ class Scope:
         if called is None:
             hint = did_you_mean(name, [*self.callables, *FUNCTIONS])
             raise Mistake(name, f"there is no kind, macro or function {name}{hint}")
-        arity = len(called.parameters) if isinstance(called, Macro) else called.arity
-        if len(arguments) != arity:
-            raise Mistake(name, f"{name} takes {counted(arity, 'argument')}, got {len(arguments)}")
+        if len(arguments) != called.arity:
+            raise Mistake(name, f"{name} takes {counted(called.arity, 'argument')}, got {len(arguments)}")
         if isinstance(called, Macro):
             return _substitute(called.body, dict(zip(called.parameters, arguments, strict=True)))
         return ("kind", ("constant", name.value), ("constant", called.wording), *arguments)

@@ -28,6 +28,7 @@ def with_accesses(
     is_masked = bool(options) and _options_mask_the_result(variant, options)
     partial = [result for result in results if _is_partial(result, is_masked)]
     same_or_apart = [source for source in sources if _is_named(variant, "same_or_apart", source)]
+    early = [result for result in results if _is_named(variant, "apart", result)]
     return Bound(
         variant,
         operands,
@@ -37,7 +38,7 @@ def with_accesses(
         partial=frozenset().union(*[result.cells for result in partial]),
         implicit_reads=implicit[0],
         implicit_writes=implicit[1],
-        apart=_pairs([result for result in results if _is_named(variant, "apart", result)], sources),
+        apart=_pairs(early, [source for source in sources if source not in same_or_apart]),
         same_or_apart=_pairs(results, same_or_apart),
         doubts=doubts,
     )

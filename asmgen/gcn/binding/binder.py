@@ -94,8 +94,11 @@ class Binder:
         candidates = self._known(resolved.opcode)
         values = [recognised(value) for value in resolved.operands]
         settings = [item for item in resolved.items if isinstance(item, Setting)]
-        if misplaced := [item for item in resolved.items[: len(values)] if isinstance(item, Setting)]:
-            raise Mismatch("modifier", f"{misplaced[0]} must come after the operands of {resolved.opcode}")
+        # Where an option stands is the same for all the variants of an opcode.
+        order = candidates[0].options
+        if order.has_early or any(isinstance(item, Setting) for item in resolved.items[: len(values)]):
+            for mismatch in order.misplaced(resolved.items, resolved.opcode):
+                raise mismatch
         cells = [self._cells(value) for value in values]
         fallback = None
         for variant, options, implicit in candidates:

@@ -34,10 +34,8 @@ def broken_limits(bound: Bound) -> Iterator[Mismatch]:
         yield from _overloaded_bus(bound, [str(value) for value in literals.values()])
     if "op_sel" in bound.options:
         yield from _contradicted_halves(bound)
-    for result, source in bound.same_or_apart:
-        if result.cells != source.cells and not set(result.cells).isdisjoint(source.cells):
-            message = f"{source.name} {source.value} overlaps the result {result.value} in part"
-            yield Mismatch("overlap", message, "use the same registers for both, or wholly different ones")
+    if not bound.variant.facts.get("unchecked"):
+        yield from _partial_overlaps(bound)
     for first, second, modulus in bound.banks:
         one, other = first.cells[0], second.cells[0]
         if not (one.is_virtual or other.is_virtual) and (one.number - other.number) % modulus == 0:
@@ -58,6 +56,14 @@ def clobbered_sources(bound: Bound) -> Iterator[Mismatch]:
                 f"{bound.variant.opcode} may write {result.value} before it has read all of {source.value}"
             )
             yield Mismatch("overlap", message, "give the result registers of its own")
+    yield from _partial_overlaps(bound)
+
+
+def _partial_overlaps(bound: Bound) -> Iterator[Mismatch]:
+    for result, source in bound.same_or_apart:
+        if result.cells != source.cells and not set(result.cells).isdisjoint(source.cells):
+            message = f"{source.name} {source.value} overlaps the result {result.value} in part"
+            yield Mismatch("overlap", message, "use the same registers for both, or wholly different ones")
 
 
 def _misaligned(operand: BoundOperand, register: Register) -> Mismatch:

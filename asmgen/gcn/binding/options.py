@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.gcn.kinds import fits, leaves
-from asmgen.gcn.operands import Setting
+from asmgen.gcn.operands import Setting, Value
 from asmgen.spec import Kind, Mismatch, OperandSpec, Variant, alternatives, includes
 from asmgen.spec.expressions import describe
 
@@ -27,10 +27,12 @@ class Options:
         self._variant = variant
         self._required = [option for option in variant.options if not option.optional]
         self._needs_one = tuple(filter(None, alternatives(variant.facts.get("needs_one"))))
+        self.has_early = any(kind.name == "early" for option in variant.options for kind in option.kinds)
+        self._may_repeat = not variant.facts.get("once_each")
         self.places: dict[str, _Place] = {}
         rank, was_free = 0, False
         for option in variant.options:
-            is_free = option.kinds[0].name in ("unordered", "parenthesized")
+            is_free = option.kinds[0].name in ("unordered", "parenthesized", "early")
             rank += not (is_free and was_free)
             was_free = is_free
             for keyword, kinds in keywords(option).items():
@@ -45,9 +47,10 @@ class Options:
             if place is None:
                 yield self._unknown(setting, opcode)
                 continue
+            may_repeat = self._may_repeat and place.kinds[0].name == "parenthesized"
             if not any(fits(kind, setting) for kind in place.kinds):
                 yield _misfit(setting, place.kinds, opcode)
-            elif (rival := given.get(place.option.name)) and place.kinds[0].name != "parenthesized":
+            elif (rival := given.get(place.option.name)) and not may_repeat:
                 clash = "is given twice" if rival.name == setting.name else f"can't be used with {rival}"
                 yield Mismatch("modifier", f"{setting} {clash} in {opcode}")
             elif latest and self.places[latest.name].rank > place.rank:
@@ -59,6 +62,16 @@ class Options:
                 yield Mismatch("modifier", f"{opcode} also needs {one_of(keywords(option))} here")
         if self._needs_one and given.keys().isdisjoint(self._needs_one):
             yield Mismatch("modifier", f"{opcode} needs {one_of(self._needs_one)}")
+
+    def misplaced(self, items: Sequence[Value | Setting], opcode: str) -> Iterator[Mismatch]:
+        """Each setting among `items` that stands on the wrong side of an operand."""
+        for index, setting in enumerate(items):
+            if isinstance(setting, Setting):
+                kinds = self.places[setting.name].kinds if setting.name in self.places else ()
+                allowed = {int(kind.name == "early") for kind in kinds if fits(kind, setting)} or {0}
+                if sum(not isinstance(item, Setting) for item in items[index:]) not in allowed:
+                    where = "after the operands" if 0 in allowed else "before the last operand"
+                    yield Mismatch("modifier", f"{setting} must come {where} of {opcode}")
 
     def doubts(self, settings: Sequence[Setting]) -> Iterator[Mismatch]:
         """The settings that llvm-mc would cut down to fit."""
@@ -86,7 +99,8 @@ def keywords(option: OperandSpec) -> dict[str, tuple[Kind, ...]]:
 
 def truncation(kind: Kind, value: Any, name: str) -> Mismatch | None:
     """The doubt about an integer that is too large for its field."""
-    if kind.name != "truncated" or not isinstance(value, int) or includes(kind.arguments[0], value):
+    is_cut = kind.name in ("truncated", "clipped")
+    if not is_cut or not isinstance(value, int) or includes(kind.arguments[0], value):
         return None
     return Mismatch("truncated", f"{name} holds {kind}, so the assembler will cut {value} down to fit")
 

@@ -56,7 +56,9 @@ class Drawer:
         opcode = f"{variant.opcode}_{suffix}" if suffix and rng.random() < 0.6 else variant.opcode
         operands = [self._value(self._pick(operand.kinds)) for operand in variant.operands]
         given = [option for option in variant.options if not option.optional or rng.random() < 0.35]
-        return Resolved(opcode, (*operands, *[self.setting(option) for option in given]))
+        early = [self.setting(option) for option in given if option.kinds[0].name == "early"]
+        late = [self.setting(option) for option in given if option.kinds[0].name != "early"]
+        return Resolved(opcode, (*operands[:-1], *early, *operands[-1:], *late))
 
     def _pick(self, kinds: Any) -> Kind:
         """One of `kinds`, most often the first, since several scalars seldom fit in one instruction."""
@@ -106,7 +108,7 @@ class Drawer:
     def setting(self, option: OperandSpec) -> Setting:
         """Some way to give `option`."""
         kind, name, form = self._rng.choice(option.kinds), option.name, "colon"
-        while kind.name in ("keyed", "unordered", "parenthesized"):
+        while kind.name in ("keyed", "unordered", "parenthesized", "early"):
             name = kind.arguments[0] if kind.name == "keyed" else name
             form = "call" if kind.name == "parenthesized" else form
             kind = self._rng.choice(alternatives(kind.arguments[-1]))
@@ -121,6 +123,10 @@ class Drawer:
         match call:
             case ("const" | "truncated" | "word", values):
                 return self._one_of(values)
+            case ("clipped", _, taken):
+                return self._one_of(taken)
+            case ("bracketed", parts):
+                return tuple(self._parts(parts))
             case ("string", pattern):
                 return f'"{"".join(self._rng.choices(pattern, k=len(pattern)))}"'
             case ("list", element, lengths):
@@ -137,6 +143,9 @@ class Drawer:
         kind = self._rng.choice(alternatives(kinds))
         if kind.name == "then":
             return [*self._parts(kind.arguments[0]), *self._parts(kind.arguments[1])]
+        if kind.name == "distinct":
+            drawn = (part for _ in range(self._rng.randrange(4)) for part in self._parts(kind.arguments[0]))
+            return list(dict.fromkeys(drawn))
         return [self._field(kind)]
 
     def _one_of(self, values: Any) -> Any:
