@@ -21,10 +21,12 @@ _LOADS_AND_STORES = frozenset({"ld", "ldu", "st"})
 _PLAIN_ACCESSES = _LOADS_AND_STORES | {
     "atom", "red", "multimem", "mbarrier", "fence", "prefetch", "prefetchu", "applypriority", "discard"
 }  # fmt: skip
-_STRICT_ABOUT_SHORT_ADDRESSES = frozenset({"wmma", "tcgen05", "fabric", "createpolicy"})
-_LAX_ABOUT_BRACES = _LOADS_AND_STORES | {
-    "multimem", "mma", "wgmma", "tcgen05", "mbarrier", "clusterlaunchcontrol"
-}  # fmt: skip
+_STRICT_ABOUT_SHORT_ADDRESSES = frozenset({"wmma", "tcgen05", "createpolicy"})
+_STRICT_ABOUT_HANDLES = _LOADS_AND_STORES | {"wmma", "tcgen05", "fabric", "stmatrix"}
+_LAX_ABOUT_BRACES = (
+    "ld.", "ldu.", "st.", "multimem.st.", "multimem.ld_reduce.", "mma.", "wgmma.mma_async.sp",
+    "tcgen05.ld.red.", "mbarrier.arrive.", "mbarrier.arrive_drop.", "clusterlaunchcontrol.query_cancel.",
+)  # fmt: skip
 
 _REPEATABLE = frozenset({"sync", "uni", "sat", "satfinite", "relu", "approx", "cc", "NaN", "shiftamt"})
 # These belong to tensormap.replace, testp, multimem and tcgen05, and no other instruction looks at them.
@@ -59,15 +61,21 @@ def passes_for(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
     match kind.name:
         case "reg" | "wide" | "imm" | "raw" if shape.sort == "vector":
             lone, *others = _as_untyped(shape, integers_too=True).items
-            return not others and words[0] in _LAX_ABOUT_BRACES and passes_for(kind, lone, words)
+            return (
+                not others and ".".join(words).startswith(_LAX_ABOUT_BRACES) and passes_for(kind, lone, words)
+            )
         case "reg" | "wide" | "imm":
             return _passes_as_value(kind, shape, follows_opcode=kind.arguments[0] in words)
         case "const" if shape.sort == "integer" and words[0] not in _MATRIX:
             return fits(kind, Shape("integer", shape.detail % (1 << 32)))
-        case "addr" | "bracketed":
+        case "addr" | "bracketed" if kind.name == "addr" or words[0] == "mbarrier":
             return _passes_as_address(kind, shape, words)
-        case "selected" | "shuffled" if shape.items == (Shape("register", f16x2),):
-            return fits(kind, shape._replace(items=(Shape("register", b32),)))
+        case "bracketed" if words[0] == "tcgen05":
+            return fits(kind, _without_f16x2(shape))
+        case "selected" | "shuffled":
+            return fits(kind, _without_f16x2(shape))
+        case "vec" if not {"u32", "s32"}.isdisjoint(words) and words[0] not in _MATRIX:
+            shape = _without_f16x2(shape)
     return fits(kind, _as_untyped(shape, integers_too=words[0] not in _MATRIX))
 
 
@@ -80,6 +88,12 @@ def is_writable(shape: Shape) -> bool:
 
 def _has_unknown(shape: Shape) -> bool:
     return shape == UNKNOWN or any(map(_has_unknown, shape.items))
+
+
+def _without_f16x2(shape: Shape) -> Shape:
+    if shape == Shape("register", f16x2):
+        return Shape("register", b32)
+    return shape._replace(items=tuple(map(_without_f16x2, shape.items)))
 
 
 def _is_integer_register(shape: Shape) -> bool:
@@ -111,15 +125,9 @@ def _passes_as_address(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
     place = shape.items[0] if shape.sort == "address" and len(shape.items) == 1 else shape
     base = place.items[0] if place.sort == "offset" else place
     if place is shape:
-        # The shared addresses of bulk copies can do without their brackets.
-        if kind.arguments != ("shared",) or {"bulk", "fabric"}.isdisjoint(words):
-            return False
-        is_unchecked = (
-            words[0] == "cp" and "tensor" in words and base.sort in ("register", "integer", "literal")
-        )
-        return is_unchecked or (_is_integer_register(base) and base.detail.bits in (32, 64))
+        return kind.arguments == ("shared",) and _passes_without_brackets(base, words)
     if base.sort == "variable":
-        return kind.name == "addr" and base.detail in HANDLES and words[0] not in _LOADS_AND_STORES
+        return kind.name == "addr" and base.detail in HANDLES and words[0] not in _STRICT_ABOUT_HANDLES
     if not _is_integer_register(base):
         return False
     if base.detail.bits < 32:
@@ -129,6 +137,16 @@ def _passes_as_address(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
         is_plain = words[0] in _PLAIN_ACCESSES and {"async", "bulk", "tensormap"}.isdisjoint(words)
         is_taken = base.detail.bits == 64 or (base.detail.bits == 32 and not is_plain)
     return is_taken and fits(kind, Shape("address", None, (Shape("register", b64),)))
+
+
+def _passes_without_brackets(base: Shape, words: Sequence[str]) -> bool:
+    if words[0] == "cp" and "tensor" in words:
+        return base.sort in ("register", "integer", "literal")
+    if base.sort != "register" or not _is_integer_register(base):
+        return False
+    if words[0] == "fabric":
+        return base.detail.bits in (32, 64)
+    return words[0] == "cp" and "mbarrier::complete_tx::bytes" in words and base.detail.bits == 64
 
 
 def _as_untyped(shape: Shape, integers_too: bool) -> Shape:
