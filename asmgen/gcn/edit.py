@@ -78,6 +78,12 @@ class GcnEditor(Editor):
         self._kernels[kernel.name] = registers
         return Name(str(Register(file, first, count)))
 
+    def cover(self, where: Function | Statement, *, vgprs: int = 0, agprs: int = 0, sgprs: int = 0) -> None:
+        """Grow the descriptor and metadata of a kernel, if need be, to at least so many registers."""
+        kernel = self._function(where)
+        free = self._kernels.setdefault(kernel.name, self._survey(kernel)).free
+        free |= {file: max(free.get(file, 0), n) for file, n in {"v": vgprs, "a": agprs, "s": sgprs}.items()}
+
     def apply(self) -> Module:
         """A new module with these edits made, or a `ParseError` if it does not expand."""
         edited = super().apply()
@@ -149,7 +155,7 @@ def _recounted(module: Module, registers: _Registers) -> Iterator[tuple[Statemen
     counts = {"next_free_vgpr": vector, "next_free_sgpr": scalar}
     if "accum_offset" in before:
         # The accumulators come after the vector registers in one file, and move up to make room.
-        accumulators = before["next_free_vgpr"] - before["accum_offset"]
+        accumulators = max(before["next_free_vgpr"] - before["accum_offset"], registers.free.get("a", 0))
         counts["accum_offset"] = max(before["accum_offset"], _aligned(vector, _ACCUMULATOR_STEP))
         counts["next_free_vgpr"] = counts["accum_offset"] + accumulators if accumulators > 0 else vector
     descriptor = descriptors(module)[name]
@@ -160,10 +166,21 @@ def _recounted(module: Module, registers: _Registers) -> Iterator[tuple[Statemen
     found = metadata(module)
     entry = found.kernels.get(name) if found else None
     texts: dict[Statement, str] = {}
+
+    def recount(key: str, count: int) -> None:
+        assert entry is not None
+        line = entry.statements[key]
+        text = texts.get(line) or line.text[len(margins(line)[0]) :].removesuffix(margins(line)[1])
+        texts[line] = re.sub(rf"({re.escape(key)}\W+)\w+", rf"\g<1>{count}", text, count=1)
+
     for key, field in {".vgpr_count": "next_free_vgpr", ".sgpr_count": "next_free_sgpr"}.items():
         if entry and isinstance(entry.get(key), int) and counts[field] > before[field]:
-            line = entry.statements[key]
             count = max(entry[key] + (counts[field] - before[field]) * (key == ".sgpr_count"), counts[field])
-            text = texts.get(line) or line.text[len(margins(line)[0]) :].removesuffix(margins(line)[1])
-            texts[line] = re.sub(rf"({re.escape(key)}\W+)\w+", rf"\g<1>{count}", text, count=1)
+            recount(key, count)
+    if (
+        entry
+        and isinstance(entry.get(".agpr_count"), int)
+        and entry[".agpr_count"] < registers.free.get("a", 0)
+    ):
+        recount(".agpr_count", registers.free["a"])
     yield from texts.items()

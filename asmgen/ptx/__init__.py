@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from asmgen.ptx.dsl.inlining import inline
     from asmgen.ptx.dsl.operands import element, lenient, literal, minus, offset, select, unified
     from asmgen.ptx.dsl.variables import module_variable, reg, regs, variable
+    from asmgen.ptx.passes import allocate, schedule
     from asmgen.ptx.special import ctaid, laneid, nctaid, ntid, tid
 else:
     _LATER = {
@@ -62,12 +63,13 @@ else:
         "operands": ["element", "lenient", "literal", "minus", "offset", "select", "unified"],
         "variables": ["module_variable", "reg", "regs", "variable"],
     }
-    _HOMES = {name: home for home, names in _LATER.items() for name in names}
+    _HOMES = {name: f"dsl.{home}" for home, names in _LATER.items() for name in names}
+    _HOMES |= {"allocate": "passes", "schedule": "passes"}
 
     def __getattr__(name):
         # Most kernels need none of these, and special registers need the spec, so both are read on demand.
         if name in _HOMES:
-            home = importlib.import_module(f"asmgen.ptx.dsl.{_HOMES[name]}")
+            home = importlib.import_module(f"asmgen.ptx.{_HOMES[name]}")
             return globals().setdefault(name, getattr(home, name))
         if name.startswith("__") or name not in dir(special):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -79,11 +81,12 @@ else:
 
 __all__ = [
     "Builder", "Fragment", "Kernel", "Label", "Ptr", "TensorMap", "Value", "Var",
-    "alias", "at", "b8", "b16", "b32", "b64", "b128", "bf16", "bf16x2", "branch_targets", "break_", "byte_of",
-    "call_targets", "comment", "continue_", "ctaid", "directive", "e4m3", "e5m2", "element", "entry",
-    "f16", "f16x2", "f32", "f64", "func", "function", "generic", "inline", "kernel", "label", "laneid",
-    "launch_bounds", "lenient", "literal", "local", "loop", "minus", "module_variable", "nctaid", "ntid",
-    "offset", "ops", "otherwise", "param", "parameter", "parse", "pointer", "pragma", "pred", "prototype",
-    "raw", "reg", "regs", "result", "s8", "s16", "s32", "s64", "scope", "select", "shared", "sink", "special",
-    "tf32", "tid", "u8", "u16", "u32", "u64", "unified", "var", "variable", "when",
+    "alias", "allocate", "at", "b8", "b16", "b32", "b64", "b128", "bf16", "bf16x2", "branch_targets",
+    "break_", "byte_of", "call_targets", "comment", "continue_", "ctaid", "directive", "e4m3", "e5m2",
+    "element", "entry", "f16", "f16x2", "f32", "f64", "func", "function", "generic", "inline", "kernel",
+    "label", "laneid", "launch_bounds", "lenient", "literal", "local", "loop", "minus", "module_variable",
+    "nctaid", "ntid", "offset", "ops", "otherwise", "param", "parameter", "parse", "pointer", "pragma",
+    "pred", "prototype", "raw", "reg", "regs", "result", "s8", "s16", "s32", "s64", "schedule", "scope",
+    "select", "shared", "sink", "special", "tf32", "tid", "u8", "u16", "u32", "u64", "unified", "var",
+    "variable", "when",
 ]  # fmt: skip

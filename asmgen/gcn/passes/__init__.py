@@ -11,6 +11,7 @@ Copies between registers of one file vanish where they can, so tuples may be bui
 
 from asmgen.gcn.passes.allocation import Allocated
 from asmgen.gcn.passes.machine import Limits, Usage
+from asmgen.gcn.passes.modules import allocate, schedule
 from asmgen.gcn.passes.statements import allocate_statements, schedule_and_allocate, schedule_statements
 from asmgen.passes import AllocationError, Marker
 
@@ -20,7 +21,9 @@ __all__ = [
     "Limits",
     "Marker",
     "Usage",
+    "allocate",
     "allocate_statements",
+    "schedule",
     "schedule_and_allocate",
     "schedule_statements",
 ]

@@ -15,7 +15,7 @@ from asmgen.ir import Instruction, Statement, Trivia
 from asmgen.ir.operands import weave
 from asmgen.passes import HARDWARE, Allocator, Span
 
-_VIRTUAL = re.compile(r"%[vsa]\w*(?:\[[\d:]+\])?", re.ASCII)
+_VIRTUAL = re.compile(r"(?<![\w)])%[vsa]\w*(?:\[[\d:]+\])?", re.ASCII)
 
 
 class Allocated(NamedTuple):
@@ -48,7 +48,8 @@ def _rewritten(body: Body, allocator: Allocator, idle: set[Statement]) -> Iterat
     def placed(found: re.Match[str]) -> str:
         if found[0] not in spelt:
             value = recognised(Symbol(found[0]))
-            assert isinstance(value, Virtual)
+            if not isinstance(value, Virtual) or (value.file, value.name) not in allocator.homes:
+                return found[0]  # The remainder by a symbol, as in `rows %step`.
             first = allocator.home(Span(value.file, value.name, value.first))
             index = first if value.count == 1 else f"[{first}:{first + value.count - 1}]"
             spelt[found[0]] = f"{value.file}{index}"
@@ -59,12 +60,15 @@ def _rewritten(body: Body, allocator: Allocator, idle: set[Statement]) -> Iterat
             before, after = margins(statement)
             if (before + after).strip():
                 yield Trivia((before + after.lstrip(" \t"),), statement.origin)
-        elif isinstance(statement, Instruction) and has_virtual(body, statement):
+        elif is_virtual(statement):
             parts = [_VIRTUAL.sub(placed, part) for part in statement.parts()]
             yield from scanner.scan(weave(statement.gaps, parts), "", statement.origin)
         else:
             yield statement
 
 
-def has_virtual(body: Body, instruction: Instruction) -> bool:
-    return any(isinstance(operand.value, Virtual) for operand in body.bounds[instruction].all_operands)
+def is_virtual(statement: Statement) -> bool:
+    """Whether `statement` is an instruction that names a virtual register."""
+    return isinstance(statement, Instruction) and any(
+        _VIRTUAL.search(each.text) for each in statement.operands
+    )

@@ -11,13 +11,15 @@ from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import SourceError
 from asmgen.gcn.binding import Bound, Cell, binder
 from asmgen.gcn.meaning import find_label, resolve
-from asmgen.gcn.operands import Symbol
+from asmgen.gcn.operands import Literal, Symbol
 from asmgen.gcn.passes.machine import FILES, Machine, Usage
 from asmgen.gcn.passes.operations import COUNTERS, EXEC, depends_on_its_address, operation, traits
 from asmgen.gcn.structure import DATA_SIZES, sections
 from asmgen.ir import Directive, Instruction, Label, Module, Statement
 from asmgen.passes import HARDWARE, Op, Program, Span
 from asmgen.spec import Mismatch
+
+_LONGEST_CLAUSE = 64
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,10 @@ class Body:
             elif flow not in (None, "exit"):
                 ops[index] = op._replace(jumps=(self._destination(instruction, bound, places),))
             elif depends_on_its_address(bound):
-                # The offset counts from the instruction before, which took the address.
-                for at in range(max(index - 1, 0), index + 1):
-                    ops[at] = ops[at]._replace(fixed=True)
+                ops[index] = op._replace(fixed=True)
+            elif bound.is_a("clause") and isinstance(length := bound.operands[0].value, Literal):
+                members = slice(index + 1, index + 2 + int(length.value) % _LONGEST_CLAUSE)
+                ops[members] = [member._replace(fixed=True) for member in ops[members]]
         ops = self._with_waits_kept(ops)
         if ops:
             ops.append(Op(self.statements[-1], named, continues=False, fixed=True))

@@ -76,6 +76,9 @@ class Limits:
         object.__setattr__(self, "reserved", tuple(str(_register(each)) for each in reserved))
 
 
+NO_LIMITS = Limits()
+
+
 def _register(text: object) -> Register:
     register = plain_register(str(text))
     if not isinstance(register, Register) or register.file not in FILES:

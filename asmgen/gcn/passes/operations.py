@@ -19,6 +19,7 @@ COUNTERS = "counters"
 """The state that a wait changes, and that all which it may be there for observes."""
 
 _COPY, _AND = 0b10, 0b1000
+_CROSSING = frozenset({"lane_read", "permlane", "permute", "transposing"})
 _CLAUSE = 3
 """For so many instructions after a memory access, overwriting one of its sources may need padding."""
 
@@ -47,9 +48,7 @@ def traits(variant: Variant) -> Traits:
     timing, passes = facts()["timing"][unit], variant.facts.get("passes")
     reads, writes = variant.subjects("reads"), variant.subjects("writes")
     ignores_exec = unit == "matrix" or "exec" not in reads
-    # The permutes and swizzles go through the LDS's crossbar without touching its memory.
-    is_shuffle = unit == "lds" and {"lds", "gds"}.isdisjoint(reads + writes)
-    is_crossing = ignores_exec or is_shuffle or "permlane" in classes or "lane_read" in classes
+    is_crossing = ignores_exec or not _CROSSING.isdisjoint(classes)
     waits = orders == (COUNTERS,)
     return Traits(
         unit,

@@ -12,20 +12,18 @@ from asmgen.core.targets import Target, as_target
 from asmgen.gcn.dialect import Gcn
 from asmgen.gcn.passes.allocation import Allocated, allocated
 from asmgen.gcn.passes.body import Body
-from asmgen.gcn.passes.machine import Limits, Machine
+from asmgen.gcn.passes.machine import NO_LIMITS, Limits, Machine
 from asmgen.gcn.passes.scheduling import scheduled
 from asmgen.gcn.syntax.expander import Context
 from asmgen.gcn.target_id import TargetId
 from asmgen.ir import Module, Statement
 from asmgen.passes import AllocationError
 
-_NO_LIMITS = Limits()
-
 
 def schedule_statements(
     statements: Sequence[Statement],
     target: Target | str,
-    limits: Limits = _NO_LIMITS,
+    limits: Limits = NO_LIMITS,
     wave: int | None = None,
 ) -> tuple[Statement, ...]:
     """A kernel's `statements` in a better order."""
@@ -35,7 +33,7 @@ def schedule_statements(
 def allocate_statements(
     statements: Sequence[Statement],
     target: Target | str,
-    limits: Limits = _NO_LIMITS,
+    limits: Limits = NO_LIMITS,
     wave: int | None = None,
 ) -> Allocated:
     """A kernel's `statements` with hardware registers for virtual ones, or an `AllocationError`."""
@@ -45,7 +43,7 @@ def allocate_statements(
 def schedule_and_allocate(
     statements: Sequence[Statement],
     target: Target | str,
-    limits: Limits = _NO_LIMITS,
+    limits: Limits = NO_LIMITS,
     wave: int | None = None,
 ) -> Allocated:
     """Both passes. If the new order does not fit, the order that was written is allocated instead."""

@@ -1,0 +1,176 @@
+"""Measures the register allocator against LLVM's, on kernels that LLVM compiled.
+
+    python -m tools.allocation_quality FILE.s...
+
+Each def-use web of a kernel gets a fresh, shuffled virtual name, so nothing is left of LLVM's choices
+but the order of the instructions and which values form tuples. Only the ABI's registers stay pinned:
+those that hold a value at the start, and those that a callee can see.
+"""
+
+from __future__ import annotations
+
+import argparse
+import random
+import time
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+import asmgen
+from asmgen.gcn import parse, resolve, structure
+from asmgen.gcn.operands import Register, Resolved
+from asmgen.gcn.passes import AllocationError, Limits, Usage, allocate_statements
+from asmgen.gcn.passes.body import Body
+from asmgen.gcn.passes.machine import FILES, Machine
+from asmgen.gcn.virtual import Virtual
+from asmgen.ir import Function, Instruction, Label
+from asmgen.passes import HARDWARE, Lifetimes, Program, Span, lane_paths, wave_paths
+
+_PINNED = "pinned"
+_STACK_POINTER = 32
+
+
+class Virtualised(NamedTuple):
+    """A kernel's code with virtual registers, what LLVM used for it, and what its calls overwrite."""
+
+    text: str
+    wave: int
+    llvm: Usage
+    callee: Usage | None
+
+
+class _Sets:
+    def __init__(self) -> None:
+        self._parents: dict[Hashable, Hashable] = {}
+
+    def find(self, member: Hashable) -> Hashable:
+        while (parent := self._parents.setdefault(member, member)) != member:
+            self._parents[member], member = self._parents[parent], self._parents[parent]
+        return member
+
+    def join(self, one: Hashable, other: Hashable) -> None:
+        self._parents[self.find(one)] = self.find(other)
+
+
+def virtualised(kernel: Function, seed: int = 0) -> Virtualised:
+    module = kernel.module
+    assert module.target is not None
+    machine = Machine(module.target, structure.wave_size(module, kernel.name) or module.target.lanes)
+    body = Body(module, kernel.statements, machine, is_kernel=True)
+    callee = _callee(kernel, machine)
+    ops = list(body.program(callee).ops[:-1])
+    calls = [at for at, bound in enumerate(body.bounds.values()) if "call" in bound.variant.subjects("flow")]
+    for index in calls:
+        ops[index] = ops[index]._replace(reads=ops[index].reads[:1] + ops[index].writes)
+    whole = body.program(callee)
+    groups = _Sets()
+    for file in FILES:
+        _join_webs(Program(ops, whole.mask, whole.starts_full), file, calls, groups)
+
+    # The registers of one operand must stay together, so their webs make one virtual register.
+    mentions = []
+    for index, bound in enumerate(body.bounds.values()):
+        for operand in bound.all_operands:
+            if isinstance(register := operand.value, Register) and register.file in FILES:
+                sides = "r" * (operand.role != "out") + "w" * operand.is_written
+                keys = [(index, side, register.file, n) for side in sides for n in register.numbers]
+                for key in keys:
+                    groups.join(key, keys[0])
+                mentions.append((keys[0], register))
+    members = defaultdict(list)
+    for key, register in mentions:
+        members[groups.find(key)].append(register.first)
+    names = dict(zip(members, random.Random(seed).sample(range(len(members)), len(members)), strict=True))
+    lowest = {group: min(numbers) for group, numbers in members.items()}
+
+    def renamed(key: Hashable, old: Register) -> Register | Virtual:
+        if (group := groups.find(key)) == groups.find(_PINNED):
+            return old
+        assert old.file != "ttmp"
+        name, first = f"%{old.file}{names[group]}", old.first - lowest[group]
+        return Virtual(name, old.file, first, old.count, old.half, neg=old.neg, abs=old.abs, sext=old.sext)
+
+    new = (renamed(*mention) for mention in mentions)
+    lines = [
+        f"{each.name}:" if isinstance(each, Label) else str(_with(resolve(each, module), new))
+        for each in kernel.statements
+        if isinstance(each, Label | Instruction)
+    ]
+    llvm = Usage(*map(max, body.named, callee or Usage())) if calls else body.named
+    return Virtualised("\n".join(lines) + "\n", machine.wave, llvm, callee if calls else None)
+
+
+def _callee(kernel: Function, machine: Machine) -> Usage | None:
+    """The registers of the module's functions that make no call themselves, and the stack pointer."""
+    bodies = [
+        Body(kernel.module, each.statements, machine, is_kernel=False)
+        for each in kernel.module.functions.values()
+        if not each.is_kernel and not each.instructions("s_swappc_b64") and "kern_imp" not in each.name
+    ]
+    return Usage(max(body.named.vgprs for body in bodies), 0, _STACK_POINTER + 1) if bodies else None
+
+
+def _join_webs(program: Program, file: str, calls: list[int], webs: _Sets) -> None:
+    """Join each read to the writes that can reach it in some lane."""
+    paths = wave_paths(program) if file == "s" else lane_paths(program)
+    lifetimes = Lifetimes(program, file, paths)
+    live_in, position = [], 0
+    for stretch in paths.stretches:
+        cells = zip(lifetimes.cells, lifetimes.ranges, strict=True)
+        live_in.append([cell[2] for cell, ranges in cells if any(a <= position < b for a, b in ranges)])
+        position += 2 * len(stretch.ops)
+    for number, stretch in enumerate(paths.stretches):
+        latest: dict[int, Hashable] = {register: (file, number, register) for register in live_in[number]}
+        for web in latest.values() if number in paths.starts else ():
+            webs.join(web, _PINNED)
+        for index in stretch.ops:
+            for side, spans in (("r", program.ops[index].reads), ("w", program.ops[index].writes)):
+                for register in _touched(spans, file, stretch.active):
+                    key = (index, side, file, register)
+                    if side == "w":
+                        latest[register] = key
+                    elif register in latest:
+                        webs.join(key, latest[register])
+                    if index in calls:
+                        webs.join(key, _PINNED)
+        for successor in stretch.successors:
+            for register in latest.keys() & live_in[successor]:
+                webs.join(latest[register], (file, successor, register))
+
+
+def _touched(spans: tuple[Span, ...], file: str, active: bool) -> Iterator[int]:
+    for span in spans:
+        if (span.file, span.name) == (file, HARDWARE) and (active or span.all_lanes):
+            yield from range(span.first, span.first + span.size)
+
+
+def _with(resolved: Resolved, new: Iterator[Register | Virtual]) -> Resolved:
+    items = [next(new) if isinstance(i, Register) and i.file in FILES else i for i in resolved.items]
+    return Resolved(resolved.opcode, tuple(items), resolved.second and _with(resolved.second, new))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Compare the register allocator with LLVM's.")
+    parser.add_argument("files", nargs="+", help="assembly that LLVM wrote")
+    totals = [0, 0]
+    print(f"{'':44} {'VGPRs':>9} {'SGPRs':>9}\n{'kernel':44} {'LLVM ours':>9} {'LLVM ours':>9} seconds")
+    for path in parser.parse_args().files:
+        module = asmgen.read(path)
+        assert module.target is not None
+        for kernel in (each for each in module.functions.values() if each.is_kernel):
+            text, wave, llvm, callee = virtualised(kernel)
+            name, started = f"{kernel.name} on {module.target}", time.process_time()
+            try:
+                statements = parse(text, module.target).statements
+                ours = allocate_statements(statements, module.target, Limits(callee=callee), wave).usage
+            except AllocationError as error:
+                print(f"{name:44} {llvm.vector:4} {error.diagnostics[0].message}")
+                continue
+            counts = f"{llvm.vector:4} {ours.vector:4} {llvm.sgprs:4} {ours.sgprs:4}"
+            print(f"{name:44} {counts} {time.process_time() - started:7.2f}")
+            totals = [totals[0] + llvm.vector, totals[1] + ours.vector]
+    print(f"{'all that fit':44} {totals[0]:4} {totals[1]:4}")
+
+
+if __name__ == "__main__":
+    main()
