@@ -33,6 +33,7 @@ def fits(kind: Kind, operand: Value | Setting) -> bool:
 
 def matching(kinds: Any, operand: Value) -> Kind | None:
     """The first of `kinds` that `operand` is of, without any `modifiable` around it."""
+    kind: Kind
     for kind in alternatives(kinds):
         if kind.name != "modifiable":
             if _value_fits(kind, operand):
@@ -116,9 +117,9 @@ def _number_fits(call: tuple[Any, ...], number: Literal) -> bool:
             return encoded is not None and encoded.is_inline
         case ("literal" | "always_literal", type):
             return encode(number, type) is not None
-        case ("const" | "truncated" as name, values):
-            return isinstance(number.value, int) and (name == "truncated" or includes(values, number.value))
-    return False
+        case ("const", values):
+            return isinstance(number.value, int) and includes(values, number.value)
+    return bool(call[0] == "truncated")
 
 
 def _is_high_half(operand: Source, type: str) -> bool:

@@ -41,7 +41,8 @@ def recognised(value: Value) -> Value:
     found = _SPELLING.fullmatch(value.name) if isinstance(value, Symbol) else None
     if found is None or not isinstance(value, Symbol):
         return value
-    name, file, start, end, half = found.groups()
+    parts: tuple[Any, ...] = found.groups()
+    name, file, start, end, half = parts
     first, last = int(start or 0), int(end or start or 0)
     modifiers: dict[str, Any] = {"neg": value.neg, "abs": value.abs, "sext": value.sext, "lit": value.lit}
     return Virtual(name, file, first, last - first + 1, half, **modifiers) if first <= last else value

@@ -21,10 +21,10 @@ each operand's `alignment` and `limit`, and the instruction's `apart`, `same_or_
 Two virtual SGPRs count as two on the constant bus.
 """
 
-from asmgen.gcn.binding.binder import OPAQUE, Binder, bind, binder, split_suffix
 from asmgen.gcn.binding.bound import Bound, BoundOperand
 from asmgen.gcn.binding.cells import Cell
 from asmgen.gcn.binding.modules import bind_module, mismatches, wave_sizes
+from asmgen.gcn.binding.selection import OPAQUE, Binder, bind, binder, split_suffix
 
 __all__ = [
     "OPAQUE",

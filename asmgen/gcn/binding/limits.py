@@ -50,6 +50,9 @@ def broken_limits(bound: Bound) -> Iterator[Mismatch]:
 
 def clobbered_sources(bound: Bound) -> Iterator[Mismatch]:
     """Each source that the hardware may overwrite before it has read it. llvm-mc does not object."""
+    # LLVM lets the other sources overlap a result that is its own accumulator.
+    if any(result.cells == source.cells for result, source in bound.same_or_apart):
+        return
     for result, source in bound.apart:
         if not set(result.cells).isdisjoint(source.cells):
             message = (
@@ -76,7 +79,7 @@ def _misaligned(operand: BoundOperand, register: Register) -> Mismatch:
 
 
 def _contradicted_halves(bound: Bound) -> Iterator[Mismatch]:
-    """op_sel has a bit for each source and then one for the result. Unless all are 0, they must match `.h`."""
+    """op_sel has a bit for each source and then one for the result. If any is 1, they must match `.h`."""
     bits = bound.options["op_sel"]
     if not isinstance(bits, tuple) or not any(bits):
         return
@@ -99,9 +102,8 @@ def _overloaded_bus(bound: Bound, literals: list[str]) -> Iterator[Mismatch]:
         and isinstance(operand.value, Register | Virtual | Special)
         and _is_scalar(operand.value)
     ]
-    implied = sorted(cell for cell in bound.implicit_reads if cell.file in _IMPLICIT_ON_THE_BUS)
-    unnamed = [implied[0].file if len(implied) > 1 else str(implied[0])] if implied else []
-    scalars = [*dict.fromkeys(named + unnamed), *literals]
+    implied = sorted({cell.file for cell in bound.implicit_reads}.intersection(_IMPLICIT_ON_THE_BUS))
+    scalars = [*dict.fromkeys(named + implied), *literals]
     limit = bound.variant.facts["constant_bus"]
     if len(scalars) > limit:
         message = f"{bound.variant.opcode} can read {counted(limit, 'scalar value')}, and this reads"

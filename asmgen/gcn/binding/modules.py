@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from asmgen.core.errors import SourceError, UsageError
 from asmgen.core.targets import Target
 from asmgen.gcn import structure
-from asmgen.gcn.binding.binder import binder
 from asmgen.gcn.binding.bound import Bound
+from asmgen.gcn.binding.selection import binder
 from asmgen.gcn.meaning import resolve
 from asmgen.ir import Instruction, Module
 from asmgen.spec import Mismatch
@@ -25,30 +26,44 @@ def wave_sizes(module: Module, target: Target) -> Mapping[Instruction, int]:
     return sizes
 
 
-def bind_module(module: Module, *, strict: bool = True) -> Mapping[Instruction, Bound]:
-    """The binding of each of `module.instructions()`, for the module's own target.
+def bind_module(
+    module: Module, target: Target | None = None, *, strict: bool = True
+) -> Mapping[Instruction, Bound]:
+    """The binding of each of `module.instructions()`, for `target` or else the module's own.
 
     An instruction that does not bind raises `SourceError`, or if not `strict`, is left out.
     """
-    if strict and (failures := mismatches(module)):
-        raise SourceError(*[failure.at(i.location, str(i)) for i, failure in failures.items()])
-    return {i: verdict for i, verdict in module.derived(_verdicts).items() if isinstance(verdict, Bound)}
+    verdicts = _verdicts(module, target)
+    if strict and verdicts.failures:
+        raise SourceError(*[failure.at(i.location, str(i)) for i, failure in verdicts.failures.items()])
+    return verdicts.bindings
 
 
-def mismatches(module: Module) -> Mapping[Instruction, Mismatch]:
+def mismatches(module: Module, target: Target | None = None) -> Mapping[Instruction, Mismatch]:
     """Each of `module.instructions()` that does not bind, and why."""
-    return {i: verdict for i, verdict in module.derived(_verdicts).items() if isinstance(verdict, Mismatch)}
+    return _verdicts(module, target).failures
 
 
-def _verdicts(module: Module) -> dict[Instruction, Bound | Mismatch]:
-    if module.target is None:
+class _Verdicts(NamedTuple):
+    bindings: dict[Instruction, Bound]
+    failures: dict[Instruction, Mismatch]
+
+
+def _verdicts(module: Module, target: Target | None) -> _Verdicts:
+    target = target or module.target
+    if target is None:
         raise UsageError("this module names no target; give one to parse or read")
-    sizes = wave_sizes(module, module.target)
-    return {i: _verdict(module, i, module.target, wave) for i, wave in sizes.items()}
+    known = module.derived(_verdicts_by_target)
+    if target not in known:
+        verdicts = _Verdicts({}, {})
+        for instruction, wave in wave_sizes(module, target).items():
+            try:
+                verdicts.bindings[instruction] = binder(target, wave).bind(resolve(instruction, module))
+            except Mismatch as mismatch:
+                verdicts.failures[instruction] = mismatch
+        known[target] = verdicts
+    return known[target]
 
 
-def _verdict(module: Module, instruction: Instruction, target: Target, wave: int) -> Bound | Mismatch:
-    try:
-        return binder(target, wave).bind(resolve(instruction, module))
-    except Mismatch as mismatch:
-        return mismatch
+def _verdicts_by_target(module: Module) -> dict[Target, _Verdicts]:
+    return {}

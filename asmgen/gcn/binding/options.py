@@ -98,9 +98,9 @@ def keywords(option: OperandSpec) -> dict[str, tuple[Kind, ...]]:
 
 
 def truncation(kind: Kind, value: Any, name: str) -> Mismatch | None:
-    """The doubt about an integer that is too large for its field."""
+    """The doubt about a number that its field does not hold."""
     is_cut = kind.name in ("truncated", "clipped")
-    if not is_cut or not isinstance(value, int) or includes(kind.arguments[0], value):
+    if not is_cut or not isinstance(value, int | float) or includes(kind.arguments[0], value):
         return None
     return Mismatch("truncated", f"{name} holds {kind}, so the assembler will cut {value} down to fit")
 

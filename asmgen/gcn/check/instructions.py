@@ -1,20 +1,36 @@
-"""Each instruction on its own: whether it is one that the target has, with these operands and modifiers."""
+"""Each instruction on its own: whether the target has it, with these operands and modifiers."""
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator
 
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.targets import Target
-from asmgen.gcn.binding import OPAQUE, bind_module, mismatches
+from asmgen.gcn.binding import OPAQUE, bind_module, binder, mismatches, wave_sizes
+from asmgen.gcn.check.findings import error, finding
+from asmgen.gcn.meaning import resolve
+from asmgen.gcn.operands import Resolved
 from asmgen.ir import Module
+from asmgen.spec import Mismatch
 
 
 def check_instructions(module: Module, target: Target) -> Iterator[Diagnostic]:
-    for instruction, mismatch in mismatches(module).items():
+    failures = mismatches(module, target)
+    waves = wave_sizes(module, target) if failures else {}
+    for instruction, mismatch in failures.items():
         if mismatch.code != OPAQUE:
-            yield mismatch.at(instruction.location, str(instruction))
-    for instruction, bound in bind_module(module, strict=False).items():
+            hints = _wave_hints(resolve(instruction, module), target, waves[instruction])
+            yield error(mismatch.code, instruction, mismatch.message, *mismatch.notes, *hints)
+    for instruction, bound in bind_module(module, target, strict=False).items():
         for doubt in bound.doubts:
-            yield dataclasses.replace(doubt.at(instruction.location, str(instruction)), severity="warning")
+            yield finding("warning", doubt.code, instruction, doubt.message, *doubt.notes)
+
+
+def _wave_hints(resolved: Resolved, target: Target, wave: int) -> list[str]:
+    """A note, if the instruction would be legal in waves of the other size."""
+    other = target.lanes if wave == 64 else 64
+    try:
+        binder(target, other).bind(resolved)
+    except Mismatch:
+        return []
+    return [f"this is right for wave{other}, but the code is for wave{wave}; see .amdhsa_wavefront_size32"]

@@ -111,7 +111,9 @@ class Mutator:
             return rng.choice((value + 1, value - 1, 2 * value + 1, -value - 1))
         if isinstance(value, Call):
             return Call(value.name, self._field(value.arguments))
-        if isinstance(value, tuple) and value:
+        if value == ():
+            return (1,)
+        if isinstance(value, tuple):
             at = rng.randrange(len(value))
             changed = (*value[:at], self._field(value[at]), *value[at + 1 :])
             return rng.choice((changed, changed, value[1:] or changed, (*value, value[-1])))

@@ -26,7 +26,7 @@ _IDLE_ROUNDS = 5
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """A sweep of the forms that are in `files` or whose names start with one of `prefixes`, or else of all."""
+    """A sweep of the forms that are in `files` or whose names start with one of `prefixes`, or of all."""
 
     isa: InstructionSet
     targets: Sequence[Target]
