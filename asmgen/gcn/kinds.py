@@ -33,8 +33,8 @@ def fits(kind: Kind, operand: Value | Setting) -> bool:
 
 def matching(kinds: Any, operand: Value) -> Kind | None:
     """The first of `kinds` that `operand` is of, without any `modifiable` around it."""
-    kind: Kind
-    for kind in alternatives(kinds):
+    listed: tuple[Kind, ...] = alternatives(kinds)
+    for kind in listed:
         if kind.name != "modifiable":
             if _value_fits(kind, operand):
                 return kind

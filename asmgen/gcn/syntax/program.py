@@ -18,6 +18,11 @@ from asmgen.ir import Directive, Expansion, Instruction, Label, Statement, Strin
 ASSIGNMENTS = (".set", ".equ", ".equiv")
 NEXT_FREE = {"v": ".amdgcn.next_free_vgpr", "s": ".amdgcn.next_free_sgpr"}
 _GENERATION = tuple(f".amdgcn.gfx_generation_{part}" for part in ("number", "minor", "stepping"))
+# llvm-mc defines these for s_version.
+_VERSIONS = {
+    **{f"UC_VERSION_GFX{name}": code for name, code in {7: 0, 10: 4, 11: 6, 12: 9}.items()},
+    **{f"UC_VERSION_{name}_BIT": 1 << bit for name, bit in {"W64": 13, "W32": 14, "MDP": 15}.items()},
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -52,7 +57,7 @@ class Collector:
         self._target: TargetId | None = None
         if target:
             self._aim(target, -1)
-        for name, value in {**dict.fromkeys(NEXT_FREE.values(), 0), **defines}.items():
+        for name, value in {**dict.fromkeys(NEXT_FREE.values(), 0), **_VERSIONS, **defines}.items():
             self.symbols.define(name, value, -1)
 
     def program(self) -> Program:

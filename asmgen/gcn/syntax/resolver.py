@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from asmgen.gcn.operands import Resolved, Setting, Value
+from asmgen.gcn.operands import Literal, Resolved, Setting, Symbol, Value
 from asmgen.gcn.syntax.scanner import without_comments
 from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Cursor
@@ -50,6 +50,10 @@ class Resolver:
                 halves.append((text.lower(), items := []))
             elif text in _FLAGS and self._is_flag(text, opcode, bool(items) and "," not in gap):
                 items.append(_FLAGS[text])
+            elif text == "off" and opcode.startswith("s_"):
+                # No scalar instruction has an address to leave out, so here it is a name like any other.
+                value = self._symbols.latest(text)
+                items.append(Symbol(text) if value is None else Literal(value))
             else:
                 items += self._constant.get(text) or self._operand(text)
         resolved = None
