@@ -6,5 +6,6 @@
 from asmgen.gcn import operands
 from asmgen.gcn.dialect import parse
 from asmgen.gcn.meaning import resolve
+from asmgen.gcn.passes import Limits, allocate, schedule
 
-__all__ = ["operands", "parse", "resolve"]
+__all__ = ["Limits", "allocate", "operands", "parse", "resolve", "schedule"]

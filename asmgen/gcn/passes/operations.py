@@ -85,7 +85,9 @@ def operation(instruction: Instruction, bound: Bound, wave: int, written_once: C
             reads.append(_span(operand, everywhere))
         if operand.is_written:
             writes.append(_span(operand, everywhere, lingers))
-    rules = [Rule("apart", _span(one), _span(other)) for one, other in bound.apart]
+    # A source that lies within the accumulator may be overwritten along with it, as in LLVM's tied forms.
+    tied = {cell for _, source in bound.same_or_apart for cell in source.cells}
+    rules = [Rule("apart", _span(a), _span(b)) for a, b in bound.apart if not tied.issuperset(b.cells)]
     rules += [Rule("same or apart", _span(one), _span(other)) for one, other in bound.same_or_apart]
     rules += [Rule("banks", _span(one), _span(other), banks) for one, other, banks in bound.banks]
     is_coherent = any(bound.options.get(name) for name in facts()["coherent"]) if bound.options else False
