@@ -30,6 +30,11 @@ _COMPOSITES: dict[str, type[ir.Composite]] = {
     "address": ir.Address,
     "group": ir.Group,
 }
+_BRACKETS = {
+    **dict.fromkeys(("addr", "bracketed", "indexed", "sampled"), "address"),
+    "pair": "pair",
+    "group": "group",
+}
 
 
 def adapt(kinds: Sequence[Kind], argument: Any) -> Adapter:
@@ -42,10 +47,9 @@ def admits(kind: Kind, shape: Shape) -> bool:
     """Whether the builder takes an operand of this shape where `kind` is wanted."""
     if shape.sort != "lenient":
         return fits(kind, shape)
-    from asmgen.ptx.resolve.leniency import passes_for
-
-    # Which rule holds depends on whether the opcode names the type, so either is enough here.
-    return any(passes_for(kind, shape.items[0], modifiers) for modifiers in ((), kind.arguments[:1]))
+    # Its type is the assembler's to judge. All that matters here is which brackets a list or tuple gets.
+    given, wanted = shape.items[0].sort, _BRACKETS.get(kind.name, "vector")
+    return given == wanted or given not in _COMPOSITES
 
 
 def _readings(kinds: Sequence[Kind], argument: Any) -> Iterator[Adapter]:

@@ -128,7 +128,7 @@ def unified(address: Ptr[Any]) -> Exact:
 
 
 def lenient(operand: Any) -> Lenient:
-    """`operand` just as it is written, where only ptxas allows that and not the manual.
+    """`operand` just as it is written and unchecked, for what ptxas allows and the manual does not.
 
     Examples are an `offset` as a value, a vector of mixed types, and an address without its brackets.
     """

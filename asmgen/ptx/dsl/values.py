@@ -156,7 +156,7 @@ class Named(Exact):
 
 
 class Lenient(Argument):
-    """An argument that is held only to what the assembler lets through."""
+    """An argument whose type is left for the assembler to judge."""
 
     def __init__(self, of: object) -> None:
         self.key = (Lenient, key_of(of))

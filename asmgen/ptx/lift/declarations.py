@@ -114,8 +114,8 @@ class Declarations:
         attributes = variable.attributes
         if variable.count is not None or variable.initializer or (attributes and is_result):
             raise Unliftable(f"{variable.name} is no plain parameter")
-        if attributes and attributes[0] != "ptr":
-            raise Unliftable(f"{variable.name} has the attribute {attributes[0]}")
+        if unknown := [word for word in attributes if word.split()[0] not in ("ptr", "align", *_POINTEES)]:
+            raise Unliftable(f"{variable.name} has the attribute {unknown[0]}")
         points_to = next(
             (word for word in attributes if word in _POINTEES), "generic" if attributes else None
         )

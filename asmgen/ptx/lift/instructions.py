@@ -60,7 +60,8 @@ class Instructions:
         guard = operands.spell(instruction.guard) if instruction.guard else None
         emitted = self._builder.body.statements
         emitted.clear()
-        call = library.op(_opcode(instruction, variant))(*arguments, out=out, pred=guard)
+        # The variant's opcode lacks any modifier that ptxas passes over, such as a second `.sat`.
+        call = library.op(variant.opcode)(*arguments, out=out, pred=guard)
         if len(emitted) != 1 or not self._is_same(instruction, emitted[0]):
             raise Unliftable(f"the call would emit {' '.join(map(str, emitted))}")
         return call
@@ -74,9 +75,3 @@ class Instructions:
             len(old) == len(new)
             and all(self._operands.is_same(*pair, as_single) for pair in zip(old, new, strict=True))
         )
-
-
-def _opcode(instruction: Instruction, variant: Variant) -> str:
-    """The opcode as written, but for a modifier that is there twice, which ptxas lets pass."""
-    is_repeating = set(variant.opcode.split(".")) == set(instruction.opcode.split("."))
-    return variant.opcode if is_repeating else instruction.opcode
