@@ -1,4 +1,4 @@
-"""Floating-point formats from 4 to 64 bits: the value that bits stand for, and the bits that a value rounds to."""
+"""Floating-point formats of 4 to 64 bits: what bits stand for, and which bits a value rounds to."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from asmgen.sim.grid import Array
 
 class Rounding(enum.Enum):
     NEAREST_EVEN = enum.auto()
-    NEAREST_AWAY = enum.auto()
     TOWARD_ZERO = enum.auto()
     DOWN = enum.auto()
     UP = enum.auto()
@@ -77,6 +76,12 @@ class Format:
         """`bits`, with a zero of the same sign for each subnormal."""
         return np.where(bits & self.nan < self.least_normal, bits & self.sign, bits)
 
+    def quieted(self, bits: Array, source: Format) -> Array:
+        """Quiet NaNs with the signs of `bits`, which are in `source`, and as much of their payloads as fits."""
+        payload = bits.astype(np.uint64) << 64 - source.fraction_bits >> 64 - self.fraction_bits
+        signs = (bits >= source.sign) * self.storage.type(self.sign)
+        return payload.astype(self.storage) | signs | (self.infinity | self.least_normal >> 1)
+
     def decode(self, bits: Array) -> Array:
         """The values of `bits`, in float64."""
         if self.native is not None and self.storage.itemsize > 2:
@@ -109,9 +114,8 @@ class Format:
         code, rest = self._truncated(number)
         excess = number.error * np.sign(number.value)
         is_inward: Any = False
-        if rounding in (Rounding.NEAREST_EVEN, Rounding.NEAREST_AWAY):
-            wins_tie = (code & 1 == 1) | (rounding is Rounding.NEAREST_AWAY)
-            code += (rest > 0.5) | (rest == 0.5) & ((excess > 0) | (excess == 0) & wins_tie)
+        if rounding is Rounding.NEAREST_EVEN:
+            code += (rest > 0.5) | (rest == 0.5) & ((excess > 0) | (excess == 0) & (code & 1 == 1))
         else:
             is_inward = np.signbit(number.value) == (rounding is Rounding.UP)
             is_inward |= rounding is Rounding.TOWARD_ZERO

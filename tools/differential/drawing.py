@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,9 @@ _FILES = ("integer", "logic", "float", "narrow", "compare", "convert", "video", 
 
 _LEFT_OUT = ("activemask", "red.async")
 """What these give depends on when threads run."""
+
+MISCOMPILED = re.compile(r"fma\.r[zmp]\.(oob\.)?(relu\.)?bf16|madc\.hi\.[us]16|testp\.f\d\d")
+"""The manual has none of these. ptxas takes them, and makes code that is wrong."""
 
 _IDLE_SLOTS = ("order", "scope", "hint", "disjoint")
 """These change no value."""
@@ -61,7 +65,8 @@ def draw(target: Target, version: Version) -> list[str]:
         trial
         for form in computing_forms()
         for variant in variants(form)
-        if is_exact(variant) and variant.refusal(target, version) is None
+        if variant.refusal(target, version) is None
+        if is_exact(variant) and not MISCOMPILED.match(variant.opcode)
         for trial in trials_of(variant)
     ]
     return list(dict.fromkeys(trials))

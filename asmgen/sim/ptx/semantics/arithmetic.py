@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 
 import numpy as np
 
 from asmgen.sim import exact
 from asmgen.sim.exact import Exact
-from asmgen.sim.floats import F32, F64, Format, Rounding, format_of
+from asmgen.sim.floats import BF16, F32, F64, Format, Rounding, format_of
 from asmgen.sim.grid import Array
 from asmgen.sim.ptx.computing import Function, float_semantics, on_bits, on_lanes, types_of
-from asmgen.sim.ptx.numerics import Mode, with_payloads
-from asmgen.sim.ptx.program import Step
+from asmgen.sim.ptx.numerics import Mode, extreme, with_payloads
+from asmgen.sim.ptx.program import Step, Unsupported
 from asmgen.sim.ptx.semantics.approximations import approximate
 from asmgen.sim.ptx.site import Site
 
@@ -42,11 +43,16 @@ def rounded(site: Site) -> Step:
         return approximate(site)
     name, mode, types = site.words[0], Mode.of(site), types_of(site)
     result, *sources = map(format_of, types)
+    if result is BF16 and mode.rounding is not Rounding.NEAREST_EVEN and sources[0] is BF16:
+        # The manual has no such instruction. ptxas takes it, and ignores the rounding or the type.
+        raise Unsupported(site.instruction.opcode)
+    if result is F64:
+        mode = dataclasses.replace(mode, ftz=False)
     compute = _general(name, mode, result, sources)
     if mode == Mode() and result in (F32, F64) and set(sources) == {result}:
         compute = _native(_NATIVE[name], result) if name in _NATIVE else _fused(compute, result)
     if result is F64:
-        compute = _keeping_payloads(compute)
+        compute = _keeping_payloads(compute, name)
     if "oob" in site:
         compute = _zero_out_of_bounds(compute, result)
     return on_bits(site, compute) if types[0].lanes == 1 else on_lanes(site, compute)
@@ -99,8 +105,10 @@ def _fused(general: Function, form: Format) -> Function:
     return compute if form is F32 else general
 
 
-def _keeping_payloads(compute: Function) -> Function:
-    return lambda *values: with_payloads(compute(*values), *values)
+def _keeping_payloads(compute: Function, name: str) -> Function:
+    """Among several NaNs, the GPU's arithmetic prefers b, then c. Division, which is a routine, prefers a."""
+    first = 0 if name == "div" else 1
+    return lambda *values: with_payloads(compute(*values), *values[first:], values[0])
 
 
 def _zero_out_of_bounds(compute: Function, form: Format) -> Function:
@@ -132,18 +140,6 @@ def copy_sign(site: Site) -> Step:
     return on_bits(site, lambda sign, magnitude: sign & form.sign | magnitude & form.nan)
 
 
-def extreme(form: Format, a: Array, b: Array, *, is_least: bool, nan_wins: bool = False) -> Array:
-    """The bits of the lesser or the greater of `a` and `b`, where -0 is less than +0."""
-    signed = f"i{a.itemsize}"
-    is_a_less = (a.view(signed) < b.view(signed)) ^ (a & b >= form.sign)
-    bits = np.where(is_a_less == is_least, a, b)
-    is_a_nan, is_b_nan = form.is_nan(a), form.is_nan(b)
-    if is_a_nan.any() or is_b_nan.any():
-        bits = np.where(is_a_nan, b, np.where(is_b_nan, a, bits))
-        bits[is_a_nan | is_b_nan if nan_wins else is_a_nan & is_b_nan] = form.nan
-    return bits
-
-
 @float_semantics("min", "max")
 def least_or_greatest(site: Site) -> Step:
     form = format_of(types_of(site)[0])
@@ -155,13 +151,16 @@ def least_or_greatest(site: Site) -> Step:
         bits = functools.reduce(choose, [rival & form.nan for rival in rivals] if drops_signs else rivals)
         if mixes_signs:
             bits = np.where(form.is_nan(bits), bits, bits | (values[0] ^ values[1]) & form.sign)
-        return with_payloads(bits, *values) if form is F64 else bits
+        return with_payloads(bits, *values[::-1]) if form is F64 else bits
 
     return on_lanes(site, compute)
 
 
 @float_semantics("testp")
 def classify(site: Site) -> Step:
+    if not site["class"]:
+        # ptxas takes this, and leaves the result unwritten.
+        raise Unsupported(f"{site.instruction.opcode} with no class")
     form = format_of(types_of(site)[1])
     tests: dict[str, Function] = {
         "finite": lambda size: size < form.infinity,
@@ -171,5 +170,5 @@ def classify(site: Site) -> Step:
         "normal": lambda size: (size == 0) | (size >= form.least_normal) & (size < form.infinity),
         "subnormal": lambda size: (size != 0) & (size < form.least_normal),
     }
-    test = tests[site["class"] or "finite"]
+    test = tests[site["class"]]
     return on_bits(site, lambda a: test(a & form.nan))

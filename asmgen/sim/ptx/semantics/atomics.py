@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from asmgen.core.dtypes import DType, as_dtype, f32
+from asmgen.core.dtypes import DType, as_dtype
 from asmgen.sim.accesses import Reach
+from asmgen.sim.floats import F32, F64, format_of
 from asmgen.sim.grid import Array, groups, runs
 from asmgen.sim.memory import Region
+from asmgen.sim.ptx.numerics import extreme, with_payloads
 from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.memory import touches
 from asmgen.sim.ptx.site import Site, semantics
@@ -21,8 +24,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "or": np.bitwise_or,
     "xor": np.bitwise_xor,
     "add": np.add,
-    "min": np.fmin,
-    "max": np.fmax,
+    "min": np.minimum,
+    "max": np.maximum,
     "inc": lambda old, limit: np.where(old >= limit, 0, old + 1),
     "dec": lambda old, limit: np.where((old == 0) | (old > limit), limit, old - 1),
     "exch": lambda old, new: new,
@@ -31,23 +34,23 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 def update(region: Region, offsets: Array, op: str, dtype: DType, *operands: Array) -> Array:
-    """Apply `op` at each offset, one after another, and return what each found. Operands are rows of bytes."""
+    """Apply `op` at each offset in turn, and return what each found. Operands are rows of bytes."""
     number = _number_type(dtype)
-    combine, size = _OPERATIONS[op], operands[0].shape[1]
-    values = [np.ascontiguousarray(rows).view(number) for rows in operands]
-    if dtype is f32 and region.space == "global":
-        combine = _flushing(combine)
+    combine = _on_floats(op, dtype, region.space) if dtype.is_float else _OPERATIONS[op]
+    values, size = [np.ascontiguousarray(rows).view(number) for rows in operands], operands[0].shape[1]
     order = np.argsort(offsets, kind="stable")
     is_first = np.concatenate([[True], offsets[order][1:] != offsets[order][:-1]])
     turns = np.arange(len(order)) - np.maximum.accumulate(np.where(is_first, np.arange(len(order)), 0))
     found = np.empty_like(values[0])
 
-    if isinstance(combine, np.ufunc) and is_first.sum() < turns.max():
+    if isinstance(_OPERATIONS[op], np.ufunc) and is_first.sum() < turns.max():
         # Few addresses, each with a long queue: a running total serves the whole queue at once.
         for run in runs(offsets[order]):
             at = order[run]
-            start = region.gather(offsets[at[:1]], size).view(number)
-            totals = combine.accumulate(np.concatenate([start, values[0][at]]), dtype=number)
+            terms = np.concatenate([region.gather(offsets[at[:1]], size).view(number), values[0][at]])
+            totals = _OPERATIONS[op].accumulate(terms, dtype=number)
+            if dtype.is_float and combine(totals[:-1], terms[1:]).tobytes() != totals[1:].tobytes():
+                totals = np.stack(list(itertools.accumulate(terms, combine)))
             found[at] = totals[:-1]
             region.scatter(offsets[at[:1]], totals[-1:].view(np.uint8))
     else:
@@ -92,10 +95,20 @@ def _number_type(dtype: DType) -> np.dtype[Any]:
     return storage_type(128) if dtype.bits == 128 else as_dtype(dtype.name.partition("x")[0]).numpy
 
 
-def _flushing(combine: Callable[..., Array]) -> Callable[..., Array]:
-    """Atomics on f32 in global memory take and give zero for a subnormal."""
+def _on_floats(op: str, dtype: DType, space: str) -> Callable[[Array, Array], Array]:
+    """`op` as the GPU does it. Global memory has adders of its own, which flush f32 and quiet no f64 NaN."""
+    form, is_global = format_of(dtype), space == "global"
+    flush = form.flush if form is F32 and is_global else np.asarray
 
-    def flush(values: Array) -> Array:
-        return np.where(np.abs(values) < np.finfo(np.float32).tiny, values * 0, values)
+    def combine(old: Array, new: Array) -> Array:
+        a, b = flush(old.view(form.storage)), flush(new.view(form.storage))
+        if op != "add":
+            return extreme(form, a, b, is_least=op == "min").view(old.dtype)
+        bits = flush((a.view(old.dtype) + b.view(old.dtype)).view(form.storage))
+        if form is F64:
+            bits = with_payloads(bits, b, a, quiets=False) if is_global else with_payloads(bits, a, b)
+        else:
+            bits[form.is_nan(bits)] = form.nan
+        return bits.view(old.dtype)
 
-    return lambda *values: flush(combine(*map(flush, values)))
+    return combine

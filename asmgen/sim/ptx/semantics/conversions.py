@@ -6,7 +6,7 @@ import dataclasses
 
 import numpy as np
 
-from asmgen.core.dtypes import DType, as_dtype, f32, tf32
+from asmgen.core.dtypes import DType, as_dtype, bf16, f16, f32, f64, tf32
 from asmgen.sim import exact
 from asmgen.sim.floats import F32, TF32, Rounding, format_of
 from asmgen.sim.grid import Array
@@ -16,6 +16,8 @@ from asmgen.sim.ptx.numerics import Mode
 from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.integers import saturated
 from asmgen.sim.ptx.site import Site
+
+_TF32_STEP = F32.least_normal // TF32.least_normal
 
 _TO_WHOLE: dict[str, Function] = {"rni": np.rint, "rzi": np.trunc, "rmi": np.floor, "rpi": np.ceil}
 
@@ -44,8 +46,10 @@ def convert(site: Site) -> Step:
         return on_lanes(site, lambda a: mode.write(form, exact.from_integers(a)))
     if not to.is_float:
         return on_bits(site, _to_integer(site, to, source))
+    if to.lanes == 1:
+        return on_bits(site, _one_float(site, to, source))
     names = [spec.name for spec in site.variant.operands[1:]]
-    compute = _between_floats(site, to, source)
+    compute = _packed_floats(site, to, source)
     return on_bits(site, lambda *values: compute(**dict(zip(names, values, strict=True))))
 
 
@@ -65,8 +69,43 @@ def _to_integer(site: Site, to: DType, source: DType) -> Function:
     return compute
 
 
-def _between_floats(site: Site, to: DType, source: DType) -> Function:
+def _one_float(site: Site, to: DType, source: DType) -> Function:
+    """A NaN becomes the one NaN of its type, unless f64 is involved or the GPU merely moves bits."""
+    if to is source and to.bits > 16 and len(site.words) == 3:
+        return lambda a: a
+    if to is f32 and source is bf16 and "ftz" not in site:
+        return lambda a: a.astype(np.uint32) << 16
+    if "rna" in site:
+        return _tf32_by_integers(saturates="satfinite" in site)
     read, write, whole = _reader(site, source), _writer(site, to), _TO_WHOLE.get(site["to_integer"])
+
+    def compute(a: Array) -> Array:
+        return write(whole(read(a)) if whole else read(a))
+
+    if f64 not in (to, source) or "sat" in site:
+        return compute
+    own, other, flushes = format_of(to), format_of(source), "ftz" in site and source is f32
+
+    def keeping_payloads(a: Array) -> Array:
+        # Flushing is a multiplication by one, which a payload does not survive.
+        nans = own.quieted(np.full_like(a, other.nan) if flushes else a, other)
+        return np.where(other.is_nan(a), nans, compute(a))
+
+    return keeping_payloads
+
+
+def _tf32_by_integers(*, saturates: bool) -> Function:
+    """The GPU has no instruction for ties away from zero. ptxas adds half a step, which shows in NaNs."""
+
+    def compute(a: Array) -> Array:
+        bits = np.where(a & F32.nan < F32.infinity, a + _TF32_STEP // 2, a) // _TF32_STEP * _TF32_STEP
+        return np.where(bits & F32.nan < F32.infinity, bits, bits - _TF32_STEP) if saturates else bits
+
+    return compute
+
+
+def _packed_floats(site: Site, to: DType, source: DType) -> Function:
+    read, write = _reader(site, source), _writer(site, to)
     scales = format_of(as_dtype("ue8m0"))
 
     def compute(a: Array, b: Array | None = None, scale: Array | None = None, **others: Array) -> Array:
@@ -76,7 +115,7 @@ def _between_floats(site: Site, to: DType, source: DType) -> Function:
             values = values * factors if to.bits > source.bits else values / factors
         if "random" in others:
             values = _dithered(values, others["random"], to)
-        return pack(write(whole(values) if whole else values), to)
+        return pack(write(values), to)
 
     return compute
 
@@ -85,7 +124,9 @@ def _reader(site: Site, source: DType) -> Function:
     """Gives the value of each lane."""
     if source.name == "s2f6x2":
         return lambda bits: unpack(bits, source).view(np.int8) / 64
-    mode, form = Mode(ftz="ftz" in site and source is f32), format_of(source)
+    # On the way to f16, the GPU pays no heed to .ftz.
+    flushes = "ftz" in site and source is f32 and types_of(site)[0] is not f16
+    mode, form = Mode(ftz=flushes or "scaled::n1::ue8m0" in site), format_of(source)
     return lambda bits: mode.read(form, unpack(bits, source))
 
 
@@ -95,7 +136,7 @@ def _writer(site: Site, to: DType) -> Function:
     if "rs" in site:
         mode = dataclasses.replace(mode, rounding=Rounding.TOWARD_ZERO)
     if to is tf32:
-        return lambda values: mode.write(TF32, values) << F32.fraction_bits - TF32.fraction_bits
+        return lambda values: mode.write(TF32, values) * _TF32_STEP
     if to.name == "s2f6x2":
         whole, least = np.rint if "rn" in site else np.trunc, 0 if mode.relu else -128
         return lambda values: np.maximum(np.fmin(whole(values * 64), 127), least).astype(np.int8)

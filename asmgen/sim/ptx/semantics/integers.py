@@ -10,7 +10,7 @@ from asmgen.core.dtypes import as_dtype
 from asmgen.sim.grid import Array
 from asmgen.sim.lanes import lane_type, unpack
 from asmgen.sim.ptx.computing import Function, integer_semantics, on_bits, on_lanes
-from asmgen.sim.ptx.program import Slot, Step
+from asmgen.sim.ptx.program import Slot, Step, Unsupported
 from asmgen.sim.ptx.site import Site
 from asmgen.sim.ptx.strand import Strand
 
@@ -110,6 +110,9 @@ def multiply(site: Site) -> Step:
 @integer_semantics(*[f"mad{part}" for part in _PRODUCTS], "madc.lo", "madc.hi")
 def multiply_add(site: Site) -> Step:
     product = _PRODUCTS[site.variant.form.name.removeprefix("mad").removeprefix("c")]
+    if site.variant.form.name == "madc.hi" and _number(site).itemsize == 2:
+        # The manual has no such instruction. ptxas takes it, and keeps the wrong bits of the product.
+        raise Unsupported(site.instruction.opcode)
     if "cc" in site or "sat" in site or "madc" in site:
         return _carrying(site, lambda a, b, c: (product(a, b), c))
     return (on_bits if product is np.multiply else on_lanes)(site, lambda a, b, c: product(a, b) + c)

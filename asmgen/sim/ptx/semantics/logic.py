@@ -122,11 +122,12 @@ def find_nth(site: Site) -> Step:
     def compute(mask: Array, base: Array, n: Array) -> Array:
         mask, base, n = mask[:, None], base[:, None], n.view(np.int32).astype(np.int64)[:, None]
         is_passed = np.where(n > 0, places >= base, np.where(n < 0, places <= base, places == base))
-        is_set = (mask >> places & 1 == 1) & is_passed
+        is_set = (mask >> places & 1 == 1) & is_passed & (base < 32)
         upward = is_set.cumsum(axis=1)
         rank = np.where(n < 0, upward[:, -1:] - upward + 1, upward)
         is_found = is_set & (rank == np.maximum(np.abs(n), 1))
-        return np.where(is_found.any(axis=1), is_found.argmax(axis=1), _NOT_FOUND)
+        # The GPU can't negate the least integer, and gives 0 for it.
+        return np.where(is_found.any(axis=1) | (n[:, 0] == -(2**31)), is_found.argmax(axis=1), _NOT_FOUND)
 
     return on_lanes(site, compute)
 
@@ -140,16 +141,23 @@ def _extended(a: Array, length: Array) -> Array:
     return a << spare >> spare
 
 
+def _field_bound(number: Array, like: Array) -> Array:
+    """A field's start or length. In 32 bits the GPU reads the low byte alone, and in 64 all of it."""
+    return _amount(number & 255 if like.itemsize == 4 else number, like)
+
+
 @semantics("bfe")
 def extract_field(site: Site) -> Step:
-    return on_lanes(site, lambda a, start, length: _extended(a >> _amount(start & 255, a), length & 255))
+    return on_lanes(
+        site, lambda a, start, length: _extended(a >> _field_bound(start, a), _field_bound(length, a))
+    )
 
 
 @semantics("bfi")
 def insert_field(site: Site) -> Step:
     def compute(field: Array, base: Array, start: Array, length: Array) -> Array:
-        start = _amount(start & 255, base)
-        mask = _low_ones(length & 255, base) << start
+        start = _field_bound(start, base)
+        mask = _low_ones(_field_bound(length, base), base) << start
         return base & ~mask | field << start & mask
 
     return on_bits(site, compute)

@@ -1,4 +1,8 @@
-"""The video instructions, which compute on bytes and half-words in 64-bit integers."""
+"""The video instructions, which compute on bytes and half-words in 64-bit integers.
+
+No current GPU has the scalar ones, and what ptxas puts in their place departs from the manual. These
+follow the GPU, and a comment marks each departure.
+"""
 
 from __future__ import annotations
 
@@ -57,22 +61,45 @@ def _operation(site: Site) -> Function:
     return _OPERATIONS[site["op"]]
 
 
+def _saturation(site: Site, number: np.dtype[np.integer]) -> Function:
+    shifts_left = "vshl" in site
+
+    def saturate(result: Array) -> Array:
+        # A left shift keeps 34 bits.
+        result = result << 30 >> 30 if shifts_left else result
+        if number.itemsize < 4:
+            # For a part of a word, a negative result counts as too large.
+            return saturated(result.view(np.uint64), number)
+        # An unsigned word is not held back from overflowing.
+        return saturated(result, number) if number.kind == "i" else np.maximum(result, 0) % 2**32
+
+    return saturate if "sat" in site else lambda result: result
+
+
 @semantics("vadd", "vsub", "vabsdiff", "vmin", "vmax", "vshl", "vshr", "vset")
 def scalar(site: Site) -> Step:
     pick_a, pick_b = _picker(site, 1, site["a_type"]), _picker(site, 2, site["b_type"])
-    operation, second, saturates = _operation(site), _SECOND_OPERATIONS.get(site["then"]), "sat" in site
     size, (part,) = _suffix(site, 0, "w0")
-    number = _number(site["d_type"], size)
+    # vset's c takes the sign of a.
+    number = _number(site["d_type"] or site["a_type"], size)
+    operation, saturate, second = (
+        _operation(site),
+        _saturation(site, number),
+        _SECOND_OPERATIONS.get(site["then"]),
+    )
+    is_sum, wide = site["op"] in ("vadd", "vsub"), f"{number.kind}8"
 
     def compute(a: Array, b: Array, c: Array | None = None) -> Array:
-        result = operation(pick_a(a), pick_b(b))
-        result = saturated(result, number) if saturates else result
+        result = saturate(operation(pick_a(a), pick_b(b)))
         if c is None:
             return result.astype(np.uint32)
         if second:
-            return second(result, c.view(number)).astype(np.uint32)
+            # A sum is cut to a signed word first, and any result is compared with the sign of c.
+            result = result.astype(np.int32) if is_sum else result
+            return second(result.astype(wide), c.view(number)).astype(np.uint32)
         merged = _parts(c, number)
-        merged[:, part] = result
+        # The upper half-word is taken from the same place in the result, not from its low end.
+        merged[:, part] = result >> 16 * part if size == 2 else result
         return merged.view(np.uint32)[:, 0]
 
     return on_bits(site, compute)
@@ -88,9 +115,10 @@ def multiply_add(site: Site) -> Step:
     carry, scale = "po" in site or negates or minus_c, int((site["scale"] or "0").removeprefix("shr"))
 
     def compute(a: Array, b: Array, c: Array) -> Array:
-        product = pick_a(a) * pick_b(b)
-        total = (~product if negates else product) + (~c if minus_c else c).view(number) + carry
-        total = (total if is_signed else total.view(np.uint64)) >> scale
+        # Whole words count as signed, whatever their types.
+        product = pick_a(a).astype(np.int32).astype(np.int64) * pick_b(b).astype(np.int32)
+        total = (~product if negates else product) + (~c if minus_c else c).view(np.int32) + carry
+        total = (total.view(f"{number.kind}8") >> scale).view(np.int64)
         return (saturated(total, number) if saturates else total).astype(np.uint32)
 
     return on_bits(site, compute)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
 
+from asmgen.sim.floats import F32
 from asmgen.sim.grid import Array, Threads, groups
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.numerics import extreme
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.convergence import LANE_BITS, Collective, Convergence, Members
 from asmgen.sim.ptx.site import Site, semantics
 from asmgen.sim.ptx.strand import LANES, Strand
@@ -90,7 +93,7 @@ def match(site: Site) -> Step:
 @semantics("redux")
 def reduce(site: Site) -> Step:
     if "f32" in site:
-        raise Unsupported(site.instruction.opcode)
+        return _reduce_floats(site)
     number = np.iinfo(np.int32 if "s32" in site else np.uint32)
     operations: dict[str, tuple[Any, int]] = {
         "add": (np.add, 0),
@@ -105,6 +108,18 @@ def reduce(site: Site) -> Step:
     def compute(members: Members, value: Array) -> list[Array]:
         terms = np.where(members.matrix, value.view(number.dtype).astype(np.int64)[:, None, :], neutral)
         return [operation.reduce(terms, axis=2).astype(np.uint32)]
+
+    return _collective(site, ("a",), compute)
+
+
+def _reduce_floats(site: Site) -> Step:
+    choose = functools.partial(extreme, F32, is_least="min" in site, nan_wins="NaN" in site)
+    kept = F32.nan if "abs" in site else F32.nan | F32.sign
+
+    def compute(members: Members, value: Array) -> list[Array]:
+        # A lane's own value stands in for each that is no member, since it counts anyway.
+        rivals = np.where(members.matrix, value[:, None, :], value[:, :, None]) & kept
+        return [functools.reduce(choose, np.moveaxis(rivals, 2, 0))]
 
     return _collective(site, ("a",), compute)
 
