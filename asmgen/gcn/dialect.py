@@ -99,7 +99,7 @@ class Gcn:
         return signature(function)
 
     def register_usage(self, function: Function) -> Sequence[RegisterUsage]:
-        from asmgen.gcn.check import register_usage
+        from asmgen.gcn.usage import register_usage
 
         return register_usage(function)
 

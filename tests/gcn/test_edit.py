@@ -139,3 +139,11 @@ def test_random_edits_give_what_their_text_says():
         edited = edit.apply()
         for result in (edited, gcn.parse(str(edited)), gcn.parse(str(edited.expand()))):
             assert [i.operands[0].value for i in result.instructions()] == expected, str(edited)
+
+
+def test_a_registers_writers_and_readers_are_found_through_macros_and_symbols():
+    kernel = gcn.parse(KERNEL).functions["k"]
+    assert [i.line for i in kernel.definitions("v2")] == [17, 7, 7, 7]
+    assert [i.opcode for i in kernel.uses("s5")] == ["global_store_dword"]
+    assert kernel.definitions("s[4:5]") == kernel.instructions("s_load*")
+    assert kernel.uses("exec") == kernel.instructions("v_*", "global_*")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Collection, Mapping, Sequence
 
-from asmgen.core.limits import MAX_EXPANDED_LINES, MAX_FILE_SIZE
+from asmgen.core.limits import MAX_EXPANDED_LINES, MAX_FILE_SIZE, MAX_NESTING, TOO_DEEP
 from asmgen.gcn.nodes import Assignment, Verbatim
 from asmgen.gcn.syntax.expressions import compile_expression, run
 from asmgen.gcn.syntax.macros import Line, Macro
@@ -15,6 +15,8 @@ from asmgen.gcn.syntax.tokens import Mistake
 from asmgen.ir import Directive, Number
 
 _LONGEST_LINE = 1 << 20
+_DEEPEST_FOR_LLVM = 20
+_MOST_OPEN_ARGUMENTS = 32 << 10
 _DEEPEST_FORECAST = 64
 _OPAQUE = (".include", ".macro", ".irp", ".irpc")
 REPETITIONS = (".rept", ".rep", ".irp", ".irpc")
@@ -32,7 +34,8 @@ class Budget:
     def spend(self, lines: int, foreseen: int = 0) -> None:
         """Count `lines`, which are certain to become `foreseen` with what they expand to."""
         if self._lines + max(lines, foreseen) > MAX_EXPANDED_LINES:
-            raise Mistake(f"this expands past the limit of {MAX_EXPANDED_LINES:,} lines", code="limit")
+            message = f"this expands past the limit of {MAX_EXPANDED_LINES:,} lines"
+            raise Mistake(message, "is a count wrong, or does a macro call itself without end?", code="limit")
         self._lines += lines
 
     def spend_text(self, text: str) -> None:
@@ -42,10 +45,22 @@ class Budget:
         if self._characters > MAX_FILE_SIZE:
             raise Mistake(f"this expands past the limit of {MAX_FILE_SIZE >> 20} MB", code="limit")
 
+    def require_depth(self, depth: int, arguments: int) -> None:
+        """Refuse a frame at `depth`, where the calls that are open have `arguments` characters in all."""
+        note = "does a macro call itself without end, or a file include itself?"
+        if depth > MAX_NESTING:
+            raise Mistake(TOO_DEEP, note, code="limit")
+        # An argument that grows at each level, as `\n+1` does, makes the work quadratic in the depth.
+        if depth > _DEEPEST_FOR_LLVM and arguments > _MOST_OPEN_ARGUMENTS:
+            limit = f"the limit of {_MOST_OPEN_ARGUMENTS >> 10} KB"
+            raise Mistake(
+                f"macro nesting is {depth} deep, and its arguments are over {limit}", note, code="limit"
+            )
+
     def least_for_call(self, macro: Macro, depth: int = 0) -> int:
         if macro not in self._least:
-            # The first entry stands while the macro's own body is counted, which ends a recursion.
-            self._least[macro] = len(macro.body)
+            # The first entry is read only if the macro is certain to call itself, which would never end.
+            self._least[macro] = MAX_EXPANDED_LINES + 1
             self._least[macro] = self._least_for(macro.body, depth, None)
         return self._least[macro]
 
@@ -56,8 +71,10 @@ class Budget:
         """The fewest lines that `body` makes, whatever its conditions and `changing` symbols come to."""
         total, passes, conditions = len(body), [1], 0
         for line in body:
-            word = line.word
-            if word in (".exitm", ".purgem", ".macro", ".end") or depth > _DEEPEST_FORECAST:
+            word = line.word.lower()
+            # A line that an argument starts may turn out to be any of these.
+            is_open = line.has_place and not word and isinstance(line.statement, Verbatim)
+            if is_open or word in (".exitm", ".purgem", ".macro", ".end") or depth > _DEEPEST_FORECAST:
                 break
             conditions += word.startswith(".if") - (word == ".endif")
             if word == ".endr" and len(passes) > 1:
@@ -66,8 +83,8 @@ class Budget:
             if word in REPETITIONS:
                 times = 0 if conditions else self._count(line, changing)
                 passes.append(min(passes[-1] * times, MAX_EXPANDED_LINES + 1))
-            elif word in self._macros and not conditions:
-                total += passes[-1] * self.least_for_call(self._macros[word], depth + 1)
+            elif line.word in self._macros and passes[-1] and not conditions:
+                total += passes[-1] * self.least_for_call(self._macros[line.word], depth + 1)
         return total
 
     def _count(self, line: Line, changing: Collection[str] | None) -> int:

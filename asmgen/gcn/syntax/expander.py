@@ -44,6 +44,7 @@ class _Frame:
     """Statements that are being read, each with the one that was written for it.
 
     `calls` are the written statements that led here, from the innermost out, and `callers` their places.
+    `conditionals` were open at the start, and `arguments` counts the characters that all the calls passed.
     """
 
     lines: Iterator[tuple[Statement, Statement]]
@@ -51,6 +52,7 @@ class _Frame:
     callers: tuple[Location, ...] = ()
     conditionals: int = 0
     can_exit: bool = False
+    arguments: int = 0
 
 
 def expand(statements: Sequence[Statement], context: Context) -> Program:
@@ -150,14 +152,19 @@ class _Expander:
         )
 
     def _push(
-        self, lines: Iterator[tuple[Statement, Statement]], call: Statement | None, can_exit: bool
+        self,
+        lines: Iterator[tuple[Statement, Statement]],
+        call: Statement | None,
+        can_exit: bool,
+        size: int = 0,
     ) -> None:
-        if len(self._frames) > MAX_NESTING:
-            raise Mistake(TOO_DEEP, "does a macro call itself, or a file include itself?", code="limit")
-        calls, callers = self._frames[-1].calls, self._frames[-1].callers
+        """Go on with `lines`, which `call` has asked for with `size` characters of arguments."""
+        outer = self._frames[-1]
+        calls, callers, size = outer.calls, outer.callers, outer.arguments + size
+        self._budget.require_depth(len(self._frames), size)
         if call is not None:
             calls, callers = (call, *calls), (call.location, *callers)
-        self._frames.append(_Frame(lines, calls, callers, len(self._conditions.open), can_exit))
+        self._frames.append(_Frame(lines, calls, callers, len(self._conditions.open), can_exit, size))
 
     def _instances(
         self, body: Sequence[Line], passes: Iterable[dict[str, str]], is_alternate: bool
@@ -222,7 +229,8 @@ class _Expander:
                 self._arguments[macro, statement] = values
         self._budget.spend(len(macro.body), self._budget.least_for_call(macro))
         places = macros.places(values, macro.calls, self._serial, is_alternate)
-        self._push(self._instances(macro.body, [places], is_alternate), written, can_exit=True)
+        size = sum([len(value) for _, value in values])
+        self._push(self._instances(macro.body, [places], is_alternate), written, can_exit=True, size=size)
         macro.calls += 1
         self._serial += 1
 
