@@ -23,6 +23,7 @@ _PLAIN_ACCESSES = _LOADS_AND_STORES | {
 }  # fmt: skip
 _STRICT_ABOUT_SHORT_ADDRESSES = frozenset({"wmma", "tcgen05", "createpolicy"})
 _STRICT_ABOUT_HANDLES = _LOADS_AND_STORES | {"wmma", "tcgen05", "fabric", "stmatrix"}
+_LAX_ABOUT_PREDICATES = frozenset({"mma", "wgmma", "movmatrix", "multimem"})
 _LAX_ABOUT_BRACES = (
     "ld.", "ldu.", "st.", "multimem.st.", "multimem.ld_reduce.", "mma.", "wgmma.mma_async.sp",
     "tcgen05.ld.red.", "mbarrier.arrive.", "mbarrier.arrive_drop.", "clusterlaunchcontrol.query_cancel.",
@@ -42,6 +43,8 @@ def as_ptxas_reads(opcode: str, isa: InstructionSet) -> str:
     """`opcode` without the modifiers that ptxas passes over: some repeats, and some of other instructions."""
     mnemonic, *modifiers = opcode.split(".")
     forms = [form for form in isa.forms(mnemonic) if f"{opcode}.".startswith(f"{form.name}.")]
+    if not forms:
+        return opcode
     own = {word for form in forms for slot in form.slots for word in slot.choices}
     foreign = _OVERLOOKED.difference(own, *(form.name.split(".") for form in forms))
     kept = [mnemonic]
@@ -64,13 +67,17 @@ def passes_for(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
             return (
                 not others and ".".join(words).startswith(_LAX_ABOUT_BRACES) and passes_for(kind, lone, words)
             )
+        case "reg" if shape == Shape("register", pred) and words[0] in _LAX_ABOUT_PREDICATES:
+            return fits(kind, Shape("register", b32))
         case "reg" | "wide" | "imm":
             return _passes_as_value(kind, shape, follows_opcode=kind.arguments[0] in words)
-        case "const" if shape.sort == "integer" and words[0] not in _MATRIX:
+        case "const" if shape.sort == "integer" and {"mma", "mma_async"}.isdisjoint(words):
             return fits(kind, Shape("integer", shape.detail % (1 << 32)))
         case "addr" | "bracketed" if kind.name == "addr" or words[0] == "mbarrier":
             return _passes_as_address(kind, shape, words)
-        case "bracketed" if words[0] == "tcgen05":
+        case "indexed" if words[0] == "cp" and shape.sort == "address" and shape.items[0].sort == "register":
+            shape = shape._replace(items=(Shape("register", b64), *shape.items[1:]))
+        case "bracketed" if words[0] == "tcgen05" and words[1] in ("cp", "shift"):
             return fits(kind, _without_f16x2(shape))
         case "selected" | "shuffled":
             return fits(kind, _without_f16x2(shape))
@@ -141,12 +148,9 @@ def _passes_as_address(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
 
 def _passes_without_brackets(base: Shape, words: Sequence[str]) -> bool:
     if words[0] == "cp" and "tensor" in words:
-        return base.sort in ("register", "integer", "literal")
-    if base.sort != "register" or not _is_integer_register(base):
-        return False
-    if words[0] == "fabric":
-        return base.detail.bits in (32, 64)
-    return words[0] == "cp" and "mbarrier::complete_tx::bytes" in words and base.detail.bits == 64
+        return base.sort in ("register", "literal")
+    has_barrier = any(word.startswith("mbarrier::complete_tx") for word in words)
+    return words[0] in ("cp", "fabric") and has_barrier and base.sort == "register"
 
 
 def _as_untyped(shape: Shape, integers_too: bool) -> Shape:
