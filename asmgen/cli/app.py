@@ -14,6 +14,7 @@ from asmgen.cli.catalogue import bench, list_kernels, verify
 from asmgen.cli.check import check
 from asmgen.cli.demo import demo
 from asmgen.cli.doctor import doctor
+from asmgen.cli.fix import fix
 from asmgen.cli.fmt import fmt
 from asmgen.cli.isa import isa
 from asmgen.cli.lift import lift
@@ -96,6 +97,7 @@ def _asmgen(
 app.command()(demo)
 app.command()(check)
 app.command()(fmt)
+app.command()(fix)
 app.command()(lift)
 app.command()(build)
 # A negative number looks like an option.

@@ -7,5 +7,6 @@ from asmgen.gcn import operands
 from asmgen.gcn.dialect import parse
 from asmgen.gcn.meaning import resolve
 from asmgen.gcn.passes import Limits, allocate, schedule
+from asmgen.gcn.waits import repair
 
-__all__ = ["Limits", "allocate", "operands", "parse", "resolve", "schedule"]
+__all__ = ["Limits", "allocate", "operands", "parse", "repair", "resolve", "schedule"]

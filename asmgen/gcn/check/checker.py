@@ -17,6 +17,7 @@ from asmgen.gcn.check.metadata import check_metadata
 from asmgen.gcn.check.resources import check_resources
 from asmgen.gcn.check.symbols import check_symbols
 from asmgen.gcn.dialect import aimed
+from asmgen.gcn.waits import check_waits
 from asmgen.ir import Module
 
 Rules = Callable[[Module, Target], Iterable[Diagnostic]]
@@ -29,6 +30,7 @@ _RULES: tuple[Rules, ...] = (
     check_descriptors,
     check_resources,
     check_metadata,
+    check_waits,
 )
 
 

@@ -1,0 +1,62 @@
+"""What the commands that change files in place have in common."""
+
+import io
+import os
+from collections.abc import Callable
+from typing import Annotated, NamedTuple, NoReturn
+
+import typer
+
+from asmgen.cli.destination import write_file
+from asmgen.cli.options import Files, TargetName, chosen_target
+from asmgen.cli.outcome import Outcome
+from asmgen.cli.output import remark, say, say_bytes
+from asmgen.cli.sources import sources
+from asmgen.cli.status import Status
+from asmgen.ir import Module
+
+Check = Annotated[bool, typer.Option("--check", help="Only name the files that would change.")]
+Diff = Annotated[bool, typer.Option("--diff", help="Only print the changes, as a patch.")]
+
+
+class Change(NamedTuple):
+    """How to `make` a file's new bytes, and the verb for that, as it is `to_do` and when it is `done`."""
+
+    make: Callable[[Module], bytes]
+    to_do: str
+    done: str
+
+
+def rewrite(change: Change, files: Files, check: bool, diff: bool, target: TargetName) -> NoReturn:
+    """Change each file in place, or with `check` or `diff` only say what would change."""
+    chosen = chosen_target(target)
+    outcome = Outcome()
+    for source in sources(files):
+        with outcome.attempt(source.name):
+            module = source.assembly(chosen)
+            old, new = bytes(module), change.make(module)
+            if not (check or diff or source.is_file):
+                say_bytes(new)
+            elif new == old:
+                continue
+            elif diff:
+                say_bytes(_patch(source.name, old, new))
+                outcome.worsen(Status.ERRORS)
+            elif check:
+                say(f"would {change.to_do} {source.name}")
+                outcome.worsen(Status.ERRORS)
+            else:
+                write_file(source.path, new)
+                remark(f"{change.done} {source.name}")
+    outcome.exit()
+
+
+def _patch(file: str, old: bytes, new: bytes) -> bytes:
+    import difflib
+
+    name = os.fsencode(file)
+    old_lines, new_lines = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
+    lines = difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, name, name)
+    return b"".join(
+        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
+    )

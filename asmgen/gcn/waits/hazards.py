@@ -1,0 +1,174 @@
+"""Finds the least padding that keeps each instruction clear of the hazards of those before it.
+
+Invariant: the state has each instruction that may still be a hazard with the fewest wait states that can
+have passed since, all that the memory clause in progress may have touched, and each sequence that may
+have begun.
+"""
+
+from __future__ import annotations
+
+import functools
+from typing import NamedTuple, TypeVar
+
+from asmgen.gcn.binding import Cell, bind
+from asmgen.gcn.dialect import GCN
+from asmgen.gcn.waits import sequences
+from asmgen.gcn.waits.code import UNATTENDED, Code
+from asmgen.gcn.waits.dataflow import solve
+from asmgen.gcn.waits.distances import demand, exposure
+from asmgen.gcn.waits.operations import Cells, Operation, operation
+from asmgen.gcn.waits.rules import Level, Traits, rules
+from asmgen.ir import Instruction
+
+K = TypeVar("K")
+
+_REPLAYED = "a page fault replays the whole clause"
+_IDLE = frozenset({"instruction", "nop"})
+
+
+class Hazard(NamedTuple):
+    """`node` comes too soon after `producer`.
+
+    The cure is the instruction `cure`, or else as many wait states as it `has` fewer than it `needs`.
+    """
+
+    node: int
+    producer: int
+    rule: str
+    level: Level
+    cell: Cell | None
+    needs: int = 0
+    has: int = 0
+    cure: str = ""
+    why: str = ""
+
+
+class _Clause(NamedTuple):
+    """A run of memory instructions: the node that reads, and that writes, each register."""
+
+    readers: dict[Cell, int]
+    writers: dict[Cell, int]
+
+
+class _State(NamedTuple):
+    """`recent` has a node and its registers that were written again, with the wait states since."""
+
+    recent: dict[tuple[int, Cells], int]
+    clauses: dict[int, _Clause]
+    tokens: sequences.Tokens
+
+
+def hazards(code: Code, level: Level) -> list[Hazard]:
+    """The hazards in `code` by the rules up to `level`. Each is found as if those before it were cured."""
+
+    def run(nodes: range, state: _State) -> tuple[_State, list[Hazard]]:
+        found = []
+        for node in nodes:
+            if code.operations[node].states:
+                while hazard := _first_hazard(code, state, node, level):
+                    found.append(hazard)
+                    state = _after(code, state, _cure(code, hazard), node, level)
+                state = _after(code, state, code.operations[node], node, level)
+        return state, found
+
+    return solve(code.blocks, _State({}, {}, {}), _merged, run)
+
+
+def _first_hazard(code: Code, state: _State, node: int, level: Level) -> Hazard | None:
+    then = code.operations[node]
+    worst = None
+    if exposure(then).last_in:
+        for (producer, gone), elapsed in state.recent.items():
+            found = demand(code.operations[producer], then, level, elapsed, gone)
+            if found and (worst is None or found.states - elapsed >= worst.needs - worst.has):
+                cell = found.cell if found.rule.first.accesses else None
+                worst = Hazard(node, producer, found.rule.name, found.rule.level, cell, found.states, elapsed)
+    if worst:
+        return worst
+    if state.tokens and (ending := sequences.completed(state.tokens, then)):
+        rule, producer, cell = ending
+        assert then.bound
+        names = {operand.name: operand.cells[0] for operand in then.bound.operands if operand.cells}
+        return Hazard(
+            node, producer, rule.name, rule.level, cell, cure=rule.cure.format(**names), why=rule.why
+        )
+    clause = state.clauses.get(_clause_kind(then.traits))
+    return _clash(clause, then, node, level) if clause and clause.writers else None
+
+
+def _clash(clause: _Clause, then: Operation, node: int, level: Level) -> Hazard | None:
+    """Why `then` can't join `clause`, if it can't."""
+    readers, writers = (
+        dict.fromkeys(then.reads, node) | clause.readers,
+        dict.fromkeys(then.writes, node) | clause.writers,
+    )
+    latest = max(clause.writers.values())
+    if shared := readers.keys() & writers.keys():
+        cell = min(shared)
+        other = next((each for each in (readers[cell], writers[cell]) if each != node), latest)
+        return Hazard(
+            node,
+            other,
+            "clause",
+            Level.ERROR,
+            cell,
+            needs=1,
+            why=f"{_REPLAYED}, which overwrites its own source",
+        )
+    if (
+        level == Level.CAUTION
+        and UNATTENDED in then.traits
+        and not then.traits.isdisjoint(("store", "atomic", "direct"))
+    ):
+        why = f"{_REPLAYED}, and a load would then see this later write"
+        return Hazard(node, latest, "clause", Level.CAUTION, None, needs=1, why=why)
+    return None
+
+
+def _cure(code: Code, hazard: Hazard) -> Operation:
+    if not hazard.cure:
+        return Operation(_IDLE, states=hazard.needs - hazard.has)
+    hardware = code.operations[hazard.node].hardware
+    (instruction,) = GCN.parse_fragment(hazard.cure, code.statements[hazard.node].origin)
+    assert isinstance(instruction, Instruction)
+    assert hardware
+    return operation(bind(instruction, hardware.target, hardware.wave), hardware)
+
+
+def _after(code: Code, state: _State, ran: Operation, node: int, level: Level) -> _State:
+    superseding = rules().superseding
+    recent: dict[tuple[int, Cells], int] = {}
+    for (producer, gone), elapsed in state.recent.items():
+        earlier = code.operations[producer]
+        if elapsed + ran.states < exposure(earlier).reach:
+            if superseding in ran.traits and superseding in earlier.traits:
+                gone |= earlier.writes & ran.writes
+            recent[producer, gone] = min(
+                elapsed + ran.states, recent.get((producer, gone), elapsed + ran.states)
+            )
+    if ran is code.operations[node] and exposure(ran).reach:
+        recent[node, frozenset()] = 0
+    clauses = {}
+    if (kind := _clause_kind(ran.traits)) >= 0:
+        readers, writers = state.clauses.get(kind) or ({}, {})
+        clauses[kind] = _Clause(
+            readers | dict.fromkeys(ran.reads, node), writers | dict.fromkeys(ran.writes, node)
+        )
+    return _State(recent, clauses, sequences.after(state.tokens, ran, node, level))
+
+
+@functools.cache
+def _clause_kind(traits: Traits) -> int:
+    return next((kind for kind, members in enumerate(rules().clauses) if members.holds(traits)), -1)
+
+
+def _merged(one: _State, other: _State) -> _State:
+    clauses = one.clauses | other.clauses
+    for kind in one.clauses.keys() & other.clauses.keys():
+        ours, theirs = one.clauses[kind], other.clauses[kind]
+        clauses[kind] = _Clause(_least(ours.readers, theirs.readers), _least(ours.writers, theirs.writers))
+    return _State(_least(one.recent, other.recent), clauses, _least(one.tokens, other.tokens))
+
+
+def _least(one: dict[K, int], other: dict[K, int]) -> dict[K, int]:
+    return one | {key: min(value, one.get(key, value)) for key, value in other.items()}

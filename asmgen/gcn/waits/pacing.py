@@ -1,0 +1,97 @@
+"""Tells the loads straight to LDS that their author waits for from those that nothing does.
+
+A pipelined kernel reads one buffer while loads into another are in flight, and no analysis of registers can
+see that the two differ. So a load is `paced` if a written wait completes it, LDS is read after that wait,
+and no loop can issue it over and over without such a wait. Then only an access that is `early`, before any
+such wait, must wait for it.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+
+from asmgen.gcn.waits.code import Code
+from asmgen.gcn.waits.operations import Queue, capacities
+
+
+def with_pacing(code: Code) -> Code:
+    """`code` with the traits `paced` and `early`."""
+    loads = code.having("direct")
+    if not loads:
+        return code
+    walker = _Walker(code, code.operations[loads[0]].queues[0])
+    landings = {load: walker.landings(load) for load in loads}
+    waits: set[int] = set().union(*landings.values())
+    accesses = code.having("lds_access")
+    before_an_access = _reached(accesses, walker.predecessors)
+    stops = {walker.block_of[wait] for wait in waits}
+
+    @functools.cache
+    def repeats_unwaited(block: int) -> bool:
+        def onward(number: int) -> Iterable[int]:
+            return () if number in stops else code.blocks[number].successors
+
+        return block in _reached(onward(block), onward)
+
+    paced = [
+        load
+        for load in loads
+        if not before_an_access.isdisjoint(landings[load]) and not repeats_unwaited(walker.block_of[load])
+    ]
+    entries = [block.steps[0] for block in code.blocks if not block.predecessors or block.steps[0] == 0]
+    early = _reached(entries, lambda node: () if node in waits else walker.successors(node))
+    return code.marking(paced, "paced").marking(
+        early.intersection(accesses + code.having("barrier")), "early"
+    )
+
+
+class _Walker:
+    """Walks `code` node by node, or with an eye only to what changes `queue`."""
+
+    def __init__(self, code: Code, queue: Queue) -> None:
+        self._code = code
+        self._queue = queue
+        self.block_of = [number for number, block in enumerate(code.blocks) for _ in block.steps]
+        waits = [node for node, each in enumerate(code.operations) if queue.counter in each.limits]
+        self._before_a_wait = _reached(waits, self.predecessors)
+
+    def successors(self, node: int) -> list[int]:
+        blocks = self._code.blocks
+        block = blocks[self.block_of[node]]
+        return [node + 1] if node != block.steps[-1] else [blocks[n].steps[0] for n in block.successors]
+
+    def predecessors(self, node: int) -> list[int]:
+        blocks = self._code.blocks
+        block = blocks[self.block_of[node]]
+        return [node - 1] if node != block.steps[0] else [blocks[n].steps[-1] for n in block.predecessors]
+
+    def landings(self, load: int) -> set[int]:
+        """The waits that complete `load` on some path."""
+        found = set()
+        counter = self._queue.counter
+        most = capacities(self._code.operations[load].traits)[counter]
+        oldest: dict[int, int] = {}
+        pending = [(node, 0) for node in self.successors(load)]
+        while pending:
+            node, age = pending.pop()
+            if node not in self._before_a_wait or oldest.get(node, -1) >= age:
+                continue
+            oldest[node] = age
+            operation = self._code.operations[node]
+            if operation.limits.get(counter, most + 1) <= age:
+                found.add(node)
+            else:
+                age = min(age + (self._queue in operation.queues), most)
+                pending += [(successor, age) for successor in self.successors(node)]
+        return found
+
+
+def _reached(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> set[int]:
+    pending = list(starts)
+    reached = set(pending)
+    while pending:
+        new = [each for each in onward(pending.pop()) if each not in reached]
+        reached.update(new)
+        pending += new
+    return reached
