@@ -12,6 +12,9 @@ from asmgen.gcn.operands import Literal
 _INLINE_INTEGERS = range(-16, 65)
 _INLINE_FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0)
 _INVERSE_TAU = {"f16": 0x3118, "bf16": 0x3E22, "f32": 0x3E22F983, "f64": 0x3FC45F306DC9C882}
+_PRINTED_INVERSE_TAU = 0.15915494
+"""The hardware's bf16 1/2π is not the nearest one, so llvm-mc knows it only by this spelling."""
+
 _PACKINGS = {"f16": "<e", "f32": "<f", "f64": "<d"}
 _FLOAT_BITS = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
 
@@ -41,53 +44,55 @@ def _reading(type: str) -> _Reading:
 @functools.lru_cache(maxsize=4096)
 def encode(number: Literal, type: str) -> Encoded | None:
     """`number`, with its modifiers applied, as an operand of `type` holds it. None if it does not fit."""
-    width, floats = _reading(type)
     if isinstance(number.value, float):
         magnitude = abs(number.value) if number.abs else number.value
-        encoded = _encode_float(-magnitude if number.neg else magnitude, type)
-    elif -(1 << width - 1) <= number.value < 1 << width:
-        sign = 1 << width - 1
-        bits = number.value % (1 << width)
-        bits = (bits & ~sign if number.abs else bits) ^ (sign if number.neg else 0)
-        encoded = _encode_integer(bits, type)
-        # An integer operand of 16 bits sees its constants as 32, so 0xffff is not -1 to it.
-        if encoded and width == 16 and floats == "f32":
-            encoded = encoded._replace(is_inline=number.value in _INLINE_INTEGERS)
-    else:
+        return _encode_float(-magnitude if number.neg else magnitude, type, may_be_inline=not number.lit)
+    width, floats = _reading(type)
+    if not -(1 << width - 1) <= number.value < 1 << width:
         return None
-    return encoded._replace(is_inline=False) if encoded and number.lit else encoded
+    # An integer operand of 16 bits sees its constants as 32, so 0xffff is not -1 to it.
+    if (width, floats) == (16, "f32"):
+        return Encoded(
+            number.value % (1 << 32), is_inline=number.value in _INLINE_INTEGERS and not number.lit
+        )
+    sign = 1 << _FLOAT_BITS[floats] - 1
+    bits = number.value % (1 << width)
+    bits = (bits & ~sign if number.abs else bits) ^ (sign if number.neg else 0)
+    return _encode_integer(bits, type, may_be_inline=not number.lit)
 
 
-def _encode_integer(bits: int, type: str) -> Encoded | None:
+def _encode_integer(bits: int, type: str, may_be_inline: bool) -> Encoded | None:
     width, floats = _reading(type)
     signed = bits - (bits >> width - 1 << width)
-    if signed in _INLINE_INTEGERS or bits in _inline_patterns(floats):
+    if may_be_inline and (signed in _INLINE_INTEGERS or bits in _inline_patterns(floats)):
         return Encoded(bits, is_inline=True)
-    if width < 64:
+    if type == "f64" and bits in _inline_patterns(floats):
         return Encoded(bits, is_inline=False)
     if not -(1 << 31) <= signed < 1 << 32:
         return None
+    if type != "f64":
+        return Encoded(bits, is_inline=False)
     # A double's literal is its high half.
-    if type == "f64":
-        bits = (bits & 0xFFFFFFFF) << 32
-    return Encoded(bits, is_inline=type == "f64" and bits in _inline_patterns(floats))
+    bits = (bits & 0xFFFFFFFF) << 32
+    return Encoded(bits, is_inline=may_be_inline and bits in _inline_patterns(floats))
 
 
-def _encode_float(value: float, type: str) -> Encoded | None:
+def _encode_float(value: float, type: str, may_be_inline: bool) -> Encoded | None:
     width, floats = _reading(type)
-    bits = _float_bits(value, floats)
-    if type == "bf16" and _float_bits(value, "f32") == _INVERSE_TAU["f32"]:
-        # The hardware's 1/2π is rounded down, where the nearest bf16 would be the next one up.
-        bits = _INVERSE_TAU["bf16"]
+    bits = (
+        _INVERSE_TAU[floats]
+        if (type, value) == ("bf16", _PRINTED_INVERSE_TAU)
+        else _float_bits(value, floats)
+    )
     if bits is None:
         return None
-    if bits in _INLINE_INTEGERS or bits in _inline_patterns(floats):
+    if may_be_inline and (bits in _INLINE_INTEGERS or bits in _inline_patterns(floats)):
         return Encoded(bits, is_inline=True)
     if type == "f64":
         return Encoded(bits >> 32 << 32, is_inline=False, is_exact=bits & 0xFFFFFFFF == 0)
-    if width == 16 and floats == "f32" and _float_bits(value, "f16") is None:
-        return None
-    return None if width == 64 else Encoded(bits, is_inline=False)
+    # llvm-mc holds every 16-bit literal to the range of f16.
+    is_in_range = width == 32 or (width == 16 and _float_bits(value, "f16") is not None)
+    return Encoded(bits, is_inline=False) if is_in_range else None
 
 
 @functools.cache

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from asmgen.build.ops import python_name
 from asmgen.cli.isa import entries
+from asmgen.cli.isa.encodings import by_encoding, is_on
 from asmgen.cli.isa.entries import Entry
 from asmgen.cli.isa.examples import example
 from asmgen.cli.vendors import HABITS, dialects
@@ -21,7 +22,8 @@ def index(target: Target | None) -> list[Entry]:
         known = instruction_set(dialect)
         described: dict[str, str] = {}
         for form in known:
-            if form.name not in described and (target is None or example(form, target)):
+            has = is_on if known.settings else example
+            if form.name not in described and (target is None or has(form, target)):
                 described[form.name] = form.description
         rows += [
             {"kind": "name", "dialect": dialect, "name": name, "description": description}
@@ -30,7 +32,7 @@ def index(target: Target | None) -> list[Entry]:
         rows += [
             entries.of_register(dialect, register)
             for register in known.registers.values()
-            if register.gate.refusal(register.name, target, None) is None
+            if HABITS[dialect].sigil and register.gate.refusal(register.name, target, None) is None
         ]
     return rows
 
@@ -57,6 +59,9 @@ def _dialects(target: Target | None) -> list[str]:
 
 def _matches(dialect: str, name: str, target: Target | None) -> Iterator[Entry]:
     known = instruction_set(dialect)
+    if known.settings:
+        yield from by_encoding(dialect, known, name.strip().lower(), target)
+        return
     base, _, component = name.removeprefix(HABITS[dialect].sigil).partition(".")
     register = known.registers.get(base)
     if register and component in ("", *register.components) and not register.gate.refusal(name, target, None):

@@ -11,7 +11,7 @@
 
 A `Cell` is one 32-bit register: `Cell("v", 3)`, `Cell("vcc", 0)` for vcc_lo, `Cell("scc", 0)`. A write is
 *partial* if some of the old bits may outlive it in an active lane: a 16-bit result, SDWA that preserves,
-DPP with masks or without `bound_ctrl`, `v_writelane`. Every write of an instruction that reads exec also
+DPP with masks or without `bound_ctrl`, `v_writelane`. A vector register that is written under exec also
 spares the inactive lanes, and that is not counted. A tied operand has the role `inout`, and is both read
 and written. So a step of liveness reads `reads`, updates `partial`, and kills the rest of `writes`.
 

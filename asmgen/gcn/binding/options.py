@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from asmgen.core.spelling import did_you_mean, one_of
+from asmgen.core.spelling import one_of
 from asmgen.gcn.kinds import fits, leaves
 from asmgen.gcn.operands import Setting, Value
 from asmgen.spec import Kind, Mismatch, OperandSpec, Variant, alternatives, includes
@@ -45,7 +45,7 @@ class Options:
         for setting in settings:
             place = self.places.get(setting.name)
             if place is None:
-                yield self._unknown(setting, opcode)
+                yield Mismatch("modifier", f"{setting} does not go with the rest of this {opcode}")
                 continue
             may_repeat = self._may_repeat and place.kinds[0].name == "parenthesized"
             if not any(fits(kind, setting) for kind in place.kinds):
@@ -79,13 +79,6 @@ class Options:
             for kind in leaves(self.places[setting.name].kinds):
                 if doubt := truncation(kind, setting.value, setting.name):
                     yield doubt
-
-    def _unknown(self, setting: Setting, opcode: str) -> Mismatch:
-        hint = did_you_mean(setting.name, self.places)
-        notes = [f"here it takes {one_of(self.places, limit=24)}"] if self.places and not hint else []
-        return Mismatch(
-            "modifier", f"{opcode} has no modifier {setting.name} with these operands{hint}", *notes
-        )
 
 
 def keywords(option: OperandSpec) -> dict[str, tuple[Kind, ...]]:

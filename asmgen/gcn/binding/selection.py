@@ -16,7 +16,7 @@ from asmgen.gcn.binding.accesses import with_accesses
 from asmgen.gcn.binding.bound import Bound, BoundOperand
 from asmgen.gcn.binding.cells import Cell, RegisterFiles
 from asmgen.gcn.binding.limits import broken_limits, clobbered_sources
-from asmgen.gcn.binding.misfits import misfit
+from asmgen.gcn.binding.misfits import nearest_failure
 from asmgen.gcn.binding.options import Options, truncation
 from asmgen.gcn.constants import encode
 from asmgen.gcn.kinds import LOW_VGPRS, matching
@@ -25,7 +25,6 @@ from asmgen.gcn.operands import Literal, Resolved, Setting, Value
 from asmgen.gcn.virtual import Virtual, recognised
 from asmgen.ir import Instruction
 from asmgen.spec import InstructionSet, Kind, Mismatch, OperandSpec, Variant, alternatives, instruction_set
-from asmgen.spec.binding import wrong_count
 
 OPAQUE = "opaque-instruction"
 """The code of the `Mismatch` for an instruction that may be legal, but that the spec does not describe."""
@@ -113,7 +112,8 @@ class Binder:
                 return bound
             fallback = fallback or bound
         if fallback is None:
-            raise _nearest_failure(resolved.opcode, candidates, values, settings)
+            attempts = [(candidate.variant, candidate.options) for candidate in candidates]
+            raise nearest_failure(resolved.opcode, attempts, values, settings, self.target)
         return fallback
 
     def _known(self, opcode: str) -> Sequence[_Candidate]:
@@ -242,25 +242,3 @@ def _doubts(operands: Sequence[BoundOperand]) -> Iterator[Mismatch]:
                 yield Mismatch("truncated", message, "build the number in a pair of registers")
             elif doubt := truncation(operand.kind, operand.value.value, operand.name):
                 yield doubt
-
-
-def _nearest_failure(
-    opcode: str, candidates: Sequence[_Candidate], values: Sequence[Value], settings: Sequence[Setting]
-) -> Mismatch:
-    """The first fault of the variant that has the fewest, among those that know most of the settings."""
-    failures = []
-    for variant, options, _ in candidates:
-        if len(variant.operands) == len(values):
-            misfits = [
-                misfit(opcode, index, spec, value)
-                for index, (spec, value) in enumerate(zip(variant.operands, values, strict=True))
-                if matching(spec.kinds, value) is None
-            ]
-            faults = [*misfits, *options.faults(settings, opcode)]
-            strangers = sum(setting.name not in options.places for setting in settings)
-            # Of two encodings that come as near, the one that takes more tells the whole truth.
-            breadth = sum(len(str(spec)) for spec in variant.operands)
-            failures.append(((strangers, len(faults), -breadth), faults[0]))
-    if not failures:
-        return wrong_count(opcode, [candidate.variant.operands for candidate in candidates], len(values))
-    return min(failures, key=lambda failure: failure[0])[1]

@@ -16,8 +16,7 @@ from asmgen.ir import Directive, Module
 _WORDS = """
     set equ equiv lto_discard lto_set_conditional symver weakref
     globl global extern weak local hidden protected internal type size comm common lcomm memtag
-    text data bss rodata tdata tbss data.rel data.rel.ro eh_frame
-    section pushsection popsection previous subsection
+    text data bss rodata tdata tbss section pushsection popsection previous subsection
     byte short value 2byte long int 4byte quad 8byte octa single float double ascii asciz string base64
     sleb128 uleb128 zero space skip fill org incbin reloc
     align align32 balign balignw balignl p2align p2alignw p2alignl
@@ -51,7 +50,7 @@ def check_directives(module: Module, target: Target) -> Iterator[Diagnostic]:
 @functools.lru_cache(maxsize=256)
 def _fault(name: str) -> tuple[str, ...]:
     """The message and the notes about a directive that can't stand outside a descriptor."""
-    if name in DIRECTIVES or f"{name}.".startswith(_FAMILIES) or name.startswith(_FAMILIES):
+    if name in DIRECTIVES or f"{name}.".startswith(_FAMILIES):
         return ()
     if name.removeprefix(".amdhsa_") in FIELDS or name == ".end_amdhsa_kernel":
         return (f"{name} belongs after an .amdhsa_kernel",)

@@ -94,7 +94,7 @@ def _kernel(
             "limit", lines[".max_flat_workgroup_size"], f"a group has at most {_LARGEST_GROUP} work-items"
         )
     if descriptor is None or entry[".symbol"] != f"{name}.kd":
-        hint = did_you_mean(entry[".symbol"], [f"{kernel}.kd" for kernel in descriptors(module)])
+        hint = did_you_mean(f"{name}.kd", [f"{kernel}.kd" for kernel in descriptors(module)])
         yield error(
             "metadata", lines[".symbol"], f"no .amdhsa_kernel makes the symbol {entry['.symbol']}{hint}"
         )
