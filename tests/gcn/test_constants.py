@@ -11,9 +11,9 @@ from asmgen.spec import Mismatch
 from tests.gcn.syntax.judge import llvm
 
 NUMBERS = """
-    0 64 65 -16 -17 0xffff 0xfff0 0x10000 -0x8000 -0x8001 0x3c00 0x3118 0x3f80 0x3f800000 0x3e22f983 0x3ff00000
-    0xffffffff 0x100000000 -0x80000000 0x3ff0000000000000 0.0 -0.0 0.5 -4.0 1.5 0.1 0.15915494 0.15915494309189532
-    65504.0 70000.0 1e-7 1e-40 1e39 lit(1) lit(1.0) neg(1.5) |-2.0| neg(7)
+    0 64 65 -16 -17 0xffff 0xfff0 0x10000 -0x8000 -0x8001 0x3c00 0x3118 0x3f80 0x3f800000 0x3e22f983
+    0x3ff00000 0xffffffff 0x100000000 -0x80000000 0x3ff0000000000000 0.0 -0.0 0.5 -4.0 1.5 0.1
+    0.15915494 0.15915494309189532 65504.0 70000.0 1e-7 1e-40 1e39 lit(1) lit(1.0) neg(1.5) |-2.0| neg(7)
 """
 INSTRUCTIONS = {
     "f32": "v_add_f32_e32 v0, {}, v1",

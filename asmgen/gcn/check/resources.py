@@ -42,13 +42,14 @@ def _vector_registers(descriptor: Descriptor, usage: Usage) -> Iterator[Diagnost
         return
     total_line, offset_line = (descriptor.statements.get(name) for name in ("next_free_vgpr", "accum_offset"))
     offset = descriptor.values.get("accum_offset")
-    least_offset = max(offset or 0, -(-usage.count("v") // 4) * 4)
+    # A VGPR past the offset is an AGPR by another name. That does no harm in code that names no AGPR.
+    least_offset = max(offset or 0, -(-usage.count("v") // 4) * 4) if usage.count("a") else 0
     least_total = least_offset + usage.count("a") if usage.count("a") else usage.count("v")
     cures = [f"raise .amdhsa_next_free_vgpr to {least_total}"] if least_total > declared else []
     if offset is not None and least_offset > offset:
         cures.append(f"raise .amdhsa_accum_offset to {least_offset}")
 
-    if use := usage.first_beyond("v", declared if offset is None else min(declared, offset)):
+    if use := usage.first_beyond("v", min(declared, offset) if offset and least_offset else declared):
         instruction, number = use
         limit = f"has {declared} VGPRs" if number >= declared else f"has its AGPRs from register {offset} on"
         message = f"this uses v{number}, but the descriptor of {descriptor.name} {limit}"

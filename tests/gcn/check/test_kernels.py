@@ -15,7 +15,7 @@ from tests.gcn.syntax.samples import KERNEL
 CODE = "    v_lshlrev_b32 v1, 2, v0\n"
 FIELD = "    .amdhsa_accum_offset 4\n"
 FIXED = KERNEL.replace(".amdgcn.next_free_vgpr", "8").replace(".vgpr_count: 3", ".vgpr_count: 8")
-CALLEE = ".text\n.type f,@function\nf:\n    v_mov_b32 v9, 0\n    s_setpc_b64 s[2:3]\n"
+CALLEE = ".text\n.type f,@function\nf:\n    s_waitcnt 0\n    v_mov_b32 v9, 0\n    s_setpc_b64 s[2:3]\n"
 
 
 def findings(old, new, text=FIXED):
@@ -33,7 +33,7 @@ def test_the_sample_is_clean():
     ("line", "words"),
     [
         ("v_mov_b32 v8, 0", "raise .amdhsa_next_free_vgpr to 9"),
-        ("v_mov_b32 v4, 0", "raise .amdhsa_accum_offset to 8"),
+        ("v_accvgpr_read_b32 v4, a0", "raise .amdhsa_accum_offset to 8"),
         ("v_accvgpr_write_b32 a4, 0", "leaves room for 4 AGPRs"),
         ("s_mov_b64 s[6:7], 0", "raise .amdhsa_next_free_sgpr to 8"),
         ("ds_write_b32 v0, v0 offset:1024", "past the 1024 bytes of LDS"),
@@ -43,7 +43,12 @@ def test_the_sample_is_clean():
 def test_code_that_outgrows_its_descriptor_is_blamed_beside_the_field(line, words):
     ((found, blamed),) = findings(CODE, f"{CODE}{line}\n")
     assert (found.code, blamed) == ("descriptor", line)
-    assert words in str(found) and found.related
+    assert words in str(found)
+    assert found.related
+
+
+def test_a_kernel_that_names_no_agpr_may_use_their_room_as_vgprs():
+    assert findings(CODE, f"{CODE}v_mov_b32 v7, 0\n") == []
 
 
 def test_a_callee_counts_only_for_the_kernels_that_reach_it():
@@ -95,7 +100,8 @@ def test_each_kernel_is_checked_for_its_own_wave_size():
 )
 def test_a_wrong_field_is_blamed(old, new, blamed, words):
     found, line = findings(old, new)[0]
-    assert line.startswith(blamed) and words in str(found)
+    assert line.startswith(blamed)
+    assert words in str(found)
 
 
 @pytest.mark.parametrize("target", ["gfx90a", "gfx942:xnack-", "gfx950", "gfx1100"])
