@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from asmgen.ptx.dsl.initializers import byte_of, generic
     from asmgen.ptx.dsl.inlining import inline
     from asmgen.ptx.dsl.operands import element, lenient, literal, minus, offset, select, unified
+    from asmgen.ptx.dsl.printing import printf
     from asmgen.ptx.dsl.variables import module_variable, reg, regs, variable
     from asmgen.ptx.passes import allocate, schedule
     from asmgen.ptx.special import ctaid, laneid, nctaid, ntid, tid
@@ -61,6 +62,7 @@ else:
         "initializers": ["byte_of", "generic"],
         "inlining": ["inline"],
         "operands": ["element", "lenient", "literal", "minus", "offset", "select", "unified"],
+        "printing": ["printf"],
         "variables": ["module_variable", "reg", "regs", "variable"],
     }
     _HOMES = {name: f"dsl.{home}" for home, names in _LATER.items() for name in names}
@@ -86,7 +88,7 @@ __all__ = [
     "element", "entry", "f16", "f16x2", "f32", "f64", "func", "function", "generic", "inline", "kernel",
     "label", "laneid", "launch_bounds", "lenient", "literal", "local", "loop", "minus", "module_variable",
     "nctaid", "ntid", "offset", "ops", "otherwise", "param", "parameter", "parse", "pointer", "pragma",
-    "pred", "prototype", "raw", "reg", "regs", "result", "s8", "s16", "s32", "s64", "schedule", "scope",
-    "select", "shared", "sink", "special", "tf32", "tid", "u8", "u16", "u32", "u64", "unified", "var",
-    "variable", "when",
+    "pred", "printf", "prototype", "raw", "reg", "regs", "result", "s8", "s16", "s32", "s64", "schedule",
+    "scope", "select", "shared", "sink", "special", "tf32", "tid", "u8", "u16", "u32", "u64", "unified",
+    "var", "variable", "when",
 ]  # fmt: skip

@@ -24,7 +24,7 @@ PROVIDERS = {"cuda": "asmgen.runtime.cuda", "sim": "asmgen.sim.backend"}
 """The module that serves each kind of device, with the preferred kind first."""
 
 ALIGNMENT = 256
-"""Every allocation starts at a multiple of this many bytes."""
+"""An allocation starts at a multiple of this many bytes, unless it is asked not to."""
 
 Start = Callable[[bytes, int], None]
 """Queues a kernel, given its arguments laid end to end with no padding, and a stream."""
@@ -109,7 +109,8 @@ class Backend(Protocol):
     ) -> tuple[Mapping[str, Entry], Sequence[Diagnostic]]:
         """The kernels of `module` by name, and the warnings that loading it gave."""
 
-    def allocate(self, size: int) -> int: ...
+    def allocate(self, size: int, lead: int = 0) -> int:
+        """The address of `size` new bytes, which is `lead` past a multiple of `ALIGNMENT`."""
 
     def free(self, address: int) -> None:
         """Release an allocation, once the work already queued is done with it."""

@@ -11,7 +11,6 @@ import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from asmgen.core.tensor_map import GRANULE
 from asmgen.runtime.backend import ALIGNMENT, Backend
 from asmgen.runtime.views import ArrayView, window
 
@@ -47,12 +46,10 @@ def staged(backend: Backend, stream: int, views: Sequence[ArrayView]) -> Iterato
     addresses: dict[ArrayView, int] = {}
     with contextlib.ExitStack() as allocations:
         for span, members in _overlapping(views):
-            offset = span.start % ALIGNMENT
-            # The original shares a unit of the copy engine with what follows it, so the copy needs the room.
-            base = backend.allocate(offset + len(span) + GRANULE)
-            allocations.callback(backend.free, base)
-            backend.write(base + offset, span.start, len(span), stream)
-            addresses |= {view: base + offset + view.address - span.start for view in members}
+            start = backend.allocate(max(len(span), 1), span.start % ALIGNMENT)
+            allocations.callback(backend.free, start)
+            backend.write(start, span.start, len(span), stream)
+            addresses |= {view: start + view.address - span.start for view in members}
         yield Staged(backend, stream, addresses)
 
 

@@ -21,7 +21,7 @@ from asmgen.ir import Module, Resources
 from asmgen.runtime.backend import Geometry, MapLayout, Properties, Start
 from asmgen.sim.grid import Array
 from asmgen.sim.heap import Heap
-from asmgen.sim.launch import Launch, Settings
+from asmgen.sim.launch import Launch
 from asmgen.sim.memory import Region
 
 _DEFAULT_TARGET = "sm_90a"
@@ -53,14 +53,14 @@ def open_device(which: str, check: bool) -> Simulator:
         raise DeviceError(f"a simulator is named sim:TARGET: {error}") from None
     if target.dialect not in _DIALECTS:
         raise DeviceError(f"there is no simulator for {target.dialect} targets such as {target}")
-    return Simulator(target, Settings(check))
+    return Simulator(target, check)
 
 
 class Simulator:
     """One simulated GPU."""
 
-    def __init__(self, target: Target, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, target: Target, is_checked: bool) -> None:
+        self._is_checked = is_checked
         self.properties = Properties(
             name=f"sim:{target}",
             description=f"the simulator of an {target}",
@@ -87,16 +87,16 @@ class Simulator:
         return {name: _Entry(self, kernel) for name, kernel in kernels.items()}, ()
 
     def run(self, kernel: Runnable, geometry: Geometry, arguments: bytes, stream: int) -> None:
-        launch = Launch(geometry, arguments, self.properties, self._heap, self.settings)
+        launch = Launch(geometry, arguments, self.properties, self._heap, self._is_checked)
         with self._lock, np.errstate(all="ignore"):
             kernel.run(launch)
         launch.findings.raise_errors()
         if launch.findings.warnings:
             warnings.warn(KernelWarning(*launch.findings.warnings), stacklevel=2)
 
-    def allocate(self, size: int) -> int:
+    def allocate(self, size: int, lead: int = 0) -> int:
         with self._lock:
-            return self._heap.allocate(size)[0]
+            return self._heap.allocate(size, lead=lead)[0]
 
     def free(self, address: int) -> None:
         with self._lock:

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from asmgen.core.errors import LaunchError
 from asmgen.ir.signature import Extent
 
 Array = np.ndarray[Any, Any]
@@ -51,6 +52,20 @@ class Grid:
         outer = unravel(number if self.sampled is None else self.sampled[number], counts)
         parts = zip(outer, self.cluster, unravel(rank, self.cluster), strict=True)
         return tuple(place * within + inner for place, within, inner in parts)
+
+    def sample(self, blocks: int | tuple[int, ...]) -> Grid:
+        """This grid with only the clusters of these blocks, or of so many that are evenly spread."""
+        total = math.prod(self.size)
+        if isinstance(blocks, int):
+            count = min(blocks, total)
+            blocks = tuple(index * (total - 1) // max(count - 1, 1) for index in range(count))
+        if max(blocks) >= total:
+            raise LaunchError(f"block {max(blocks)} can't be sampled from a grid of {total}")
+        x, y, z = (
+            p // side for p, side in zip(unravel(np.array(blocks), self.size), self.cluster, strict=True)
+        )
+        across, down = self.size[0] // self.cluster[0], self.size[1] // self.cluster[1]
+        return replace(self, sampled=np.unique(x + across * (y + down * z)))
 
     def batches(self, clusters: int) -> Iterator[Batch]:
         """The launch, so many clusters at a time."""

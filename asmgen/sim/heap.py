@@ -15,11 +15,11 @@ class Heap:
         self.extents: Extents[Region] = Extents()
         self._next = _FIRST_ADDRESS
 
-    def allocate(self, size: int, name: str | None = None) -> tuple[int, Region]:
-        address = self._next
+    def allocate(self, size: int, name: str | None = None, lead: int = 0) -> tuple[int, Region]:
+        address = self._next + lead
         self._next += (size // _GAP + 2) * _GAP
         region = Region("global", size, lambda offset: f"byte {offset} of {region.name}")
-        region.name = name or f"a global array of {size} bytes"
+        region.name, region.address = name or "a global array", address
         self.extents.add(address, size, region)
         return address, region
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass, field
 
+from asmgen.core.errors import LaunchError
 from asmgen.runtime.backend import Geometry, Properties
 from asmgen.sim.findings import Findings
 from asmgen.sim.grid import Grid
@@ -11,17 +13,10 @@ from asmgen.sim.heap import Heap
 from asmgen.sim.monitor import Monitor
 from asmgen.sim.order import Timer
 from asmgen.sim.publications import Board
+from asmgen.sim.settings import Settings, current_settings
 
 _BATCH_THREADS = 1 << 15
 _BATCH_BYTES = 1 << 28
-
-
-@dataclass(slots=True)
-class Settings:
-    """`max_steps` bounds the instructions that one batch of threads may run."""
-
-    check: bool = True
-    max_steps: int = 5_000_000
 
 
 @dataclass(eq=False)
@@ -32,20 +27,25 @@ class Launch:
     arguments: bytes
     device: Properties
     heap: Heap
-    settings: Settings
+    is_checked: bool
+    settings: Settings = field(default_factory=current_settings)
     findings: Findings = field(default_factory=Findings)
     timer: Timer = field(default_factory=Timer)
     board: Board = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        geometry = self.geometry
-        self.grid = Grid(
-            geometry.grid, geometry.block, geometry.cluster or (1, 1, 1), self.device.target.lanes
-        )
-        self.monitor = Monitor(self.findings, self.settings.check)
+        geometry, lanes = self.geometry, self.device.target.lanes
+        self.grid = Grid(geometry.grid, geometry.block, geometry.cluster or (1, 1, 1), lanes)
+        if self.settings.sample is not None:
+            if geometry.cooperative:
+                raise LaunchError("a cooperative grid can't be sampled: its blocks wait for one another")
+            self.grid = self.grid.sample(self.settings.sample)
+        self.monitor = Monitor(self.findings, self.is_checked)
+        if self.settings.traffic is not None:
+            self.monitor.observer = functools.partial(self.settings.traffic.count, lanes=lanes)
 
     def clusters_in_a_batch(self, block_bytes: int) -> int:
-        """As many as run quickly together in a modest amount of memory, or all if the launch is cooperative."""
+        """As many as run quickly together in modest memory, or all if the launch is cooperative."""
         grid = self.grid
         if self.geometry.cooperative:
             return grid.clusters

@@ -21,11 +21,12 @@ Owner = TypeVar("Owner")
 class Region:
     """`size` bytes of a state `space`. `written` says which have been given a value.
 
-    `describe` names the byte at an offset, for reports.
+    `describe` names the byte at an offset, for reports. A global region has a `name` and an `address`.
     """
 
     def __init__(self, space: str, size: int, describe: Callable[[int], str]) -> None:
         self.space = self.name = space
+        self.address = 0
         self.size = size
         self.describe = describe
         padded = -(-size // _PADDING) * _PADDING

@@ -7,6 +7,7 @@ on the order in which this run took the threads, so a race is reported whether o
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -44,13 +45,17 @@ class Touch(NamedTuple):
 
 
 class Monitor:
-    """Watches one launch. `order` must be that of the batch that is running."""
+    """Watches one launch. `order` must be that of the batch that is running.
+
+    The `observer` is told of each access that threads make to memory that they share, and of its size.
+    """
 
     order: Order
 
     def __init__(self, findings: Findings, is_checking: bool = True) -> None:
         self.findings = findings
         self.is_checking = is_checking
+        self.observer: Callable[[Touch, int], None] | None = None
         self._shadows: dict[Region, Shadow] = {}
         self._has_atomics: set[Region] = set()
         self._events: dict[int, tuple[Access, Operation | None]] = {}
@@ -64,12 +69,10 @@ class Monitor:
     def store(self, touch: Touch, rows: Array) -> None:
         """Write each thread's row of bytes. Threads that write the same value do not race with each other."""
         region, offsets, size = touch.region, touch.offsets, rows.shape[1]
-        if not self.is_checking or region.space not in _SLOTS:
-            region.scatter(offsets, rows)
-            return
         self.check(touch, size, rows)
         region.scatter(offsets, rows)
-        if not touch.access.reach and not np.array_equal(kept := region.gather(offsets, size), rows):
+        can_race = self.is_checking and region.space in _SLOTS and not touch.access.reach
+        if can_race and not np.array_equal(kept := region.gather(offsets, size), rows):
             loser = int((kept != rows).any(axis=1).argmax())
             winner = np.flatnonzero(np.abs(offsets - offsets[loser]) < size)[-1]
             rival = self.order.batch.first_agent + touch.threads[winner]
@@ -80,6 +83,8 @@ class Monitor:
     def check(self, touch: Touch, size: int, rows: Array | None = None) -> None:
         """Check and record an access whose data the caller moves. `rows` are what a write will store."""
         access, region = touch.access, touch.region
+        if self.observer is not None and region.space in _SLOTS and access.proxy is not Proxy.ASYNC:
+            self.observer(touch, size)
         if not self.is_checking or not len(touch.offsets):
             return
         if region.space in _SLOTS:
@@ -120,6 +125,9 @@ class Monitor:
         if access.writes:
             self._has_atomics.add(region)
         shadow.visit(cells, stamps, self._traits["outlasts"])
+        if access.writes and access.reach < Reach.DEVICE and touch.operation is None:
+            # Threads that are out of each other's reach may be running this very instruction together.
+            self._compare(touch, threads, cells * shadow.cell_bytes, *shadow.visitors(cells))
 
     def _record(self, touch: Touch) -> int:
         time, access = self.order.timer.tick(), touch.access

@@ -18,7 +18,7 @@ _REACHES = (Reach.BLOCK, Reach.CLUSTER, Reach.DEVICE)
 
 @dataclass(slots=True)
 class _Publication:
-    """What has been released at one address, by audience: a reach, and the block or cluster that it takes in."""
+    """What has been released at one address, by audience: a reach, and its block or cluster."""
 
     clocks: dict[tuple[Reach, int], Clock] = field(default_factory=dict)
 

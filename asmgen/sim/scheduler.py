@@ -28,8 +28,8 @@ class Machine(Protocol):
     def run(self, place: Place, threads: Threads) -> None:
         """Run `threads` up to the next branch, join or wait, and tell the scheduler where each goes."""
 
-    def fingerprint(self) -> Hashable:
-        """A digest of every register."""
+    def fingerprint(self, restart: bool) -> Hashable:
+        """A digest of the registers that steer the code which has run since the last `restart`."""
 
     def deadlock(self, stuck: Mapping[Place, Threads]) -> KernelFault:
         """The report of who waits for what."""
@@ -90,7 +90,10 @@ class Scheduler:
                 quiet_rounds > _LONGEST_CYCLE
                 and quiet_rounds - (1 << quiet_rounds.bit_length() - 1) <= _LONGEST_CYCLE
             ):
-                state = (machine.fingerprint(), *[(at, waiting[at].tobytes()) for at in sorted(waiting)])
+                state = (
+                    machine.fingerprint(restart=not seen),
+                    *[(at, waiting[at].tobytes()) for at in sorted(waiting)],
+                )
                 if state in seen:
                     raise machine.deadlock(waiting)
                 seen.add(state)

@@ -85,9 +85,9 @@ class HostBackend:
         self.loads.append(options)
         return {name: HostEntry(self) for name in module.signatures}, self.diagnostics
 
-    def allocate(self, size):
+    def allocate(self, size, lead=0):
         block = np.full(size + ALIGNMENT, 0xEE, np.uint8)
-        skip = -block.ctypes.data % ALIGNMENT
+        skip = (lead - block.ctypes.data) % ALIGNMENT
         self.memory[block.ctypes.data + skip] = block[skip : skip + size]
         return block.ctypes.data + skip
 

@@ -17,9 +17,9 @@ from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import AsmgenError, DeviceError, UsageError
 from asmgen.core.spelling import one_of
 from asmgen.core.targets import Target, all_targets
-from asmgen.core.tensor_map import MAP_BYTES
+from asmgen.core.tensor_map import GRANULE, MAP_BYTES
 from asmgen.ir import Module
-from asmgen.runtime.backend import Backend, Entry, MapLayout, Properties, Recording
+from asmgen.runtime.backend import ALIGNMENT, Backend, Entry, MapLayout, Properties, Recording
 from asmgen.runtime.cuda.driver import Context, call, event, failure
 from asmgen.runtime.cuda.entry import CudaEntry
 from asmgen.runtime.cuda.modules import load_module
@@ -78,17 +78,18 @@ class CudaBackend:
         }
         return entries, binary.diagnostics
 
-    def allocate(self, size: int) -> int:
+    def allocate(self, size: int, lead: int = 0) -> int:
         with self._context.beside_capture():
-            status, address = cu.cuMemAlloc(min(size, 1 << 63))
+            # The copy engine may write to the end of the unit that an array ends in.
+            status, address = cu.cuMemAlloc(min(-(-(lead + size) // GRANULE) * GRANULE, 1 << 63))
         if status:
             raise failure(status, f"allocating {size} bytes on {self.properties.name}")
-        return int(address)
+        return int(address) + lead
 
     def free(self, address: int) -> None:
         # This fails only after a fault, which is reported elsewhere and has taken the memory with it.
         with contextlib.suppress(AsmgenError), self._context.beside_capture():
-            cu.cuMemFree(address)
+            cu.cuMemFree(address - address % ALIGNMENT)
 
     def holds(self, address: int) -> bool:
         with self._context.entered():

@@ -95,8 +95,11 @@ class _Linker:
             )
         except Unsupported as lack:
             step = _refusal(str(lack))
+        only_computes = all(effect.verb == "unit" for effect in variant.effects)
+        inputs = list(operands.read) if only_computes else []
         guard = operands.source(instruction.guard) if instruction.guard else None
-        self._program.lines.append(Line(instruction, guard, step))
+        controls = operands.read[len(inputs) :]
+        self._program.lines.append(Line(instruction, guard, step, operands.written, inputs, controls))
 
 
 def _refusal(what: str) -> Step:

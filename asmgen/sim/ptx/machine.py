@@ -17,6 +17,7 @@ from asmgen.sim.order import Order
 from asmgen.sim.ptx.program import Program, Routine
 from asmgen.sim.ptx.spaces import Image, Spaces
 from asmgen.sim.ptx.strand import LANES, Frame, Registers, Strand
+from asmgen.sim.ptx.tracing import traced
 from asmgen.sim.publications import Publications
 from asmgen.sim.scheduler import Place, Scheduler
 
@@ -29,7 +30,7 @@ Kind = TypeVar("Kind", bound="Unit")
 
 
 class Unit:
-    """State that a family of instructions keeps for a batch, such as its barriers. It is made on first use."""
+    """What a family of instructions keeps for a batch, such as its barriers. It is made on first use."""
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
@@ -43,7 +44,7 @@ class Unit:
 
 
 class Wait(NamedTuple):
-    """Why threads are stuck. A `code` other than "deadlock" marks a cause, of which other waits are effects."""
+    """Why threads are stuck. A `code` other than "deadlock" marks the cause of the other waits."""
 
     reason: str
     cure: str = ""
@@ -70,6 +71,10 @@ class Machine:
         self.steps = 0
         self._has_polled = np.zeros(batch.size, bool)
         self._passes = 0
+        self._recent: set[int] = set()
+        self._lines = program.lines
+        if (trace := launch.settings.trace) is not None and (warp := trace.threads_in(batch)):
+            self._lines = [traced(line, trace, warp) for line in program.lines]
         self._files = [Registers(batch.size)]
         self._frames: dict[Place, Frame] = {(): Frame(kernel, self._files[0])}
         self._units: dict[Callable[[Machine], Any], Any] = {}
@@ -93,10 +98,11 @@ class Machine:
 
     def run(self, place: Place, threads: Threads) -> None:
         strand = self.strand(place, threads)
-        lines, joins = self.program.lines, self.program.joins
+        lines, joins = self._lines, self.program.joins
         while True:
             self.steps += 1
-            _, guard, step = lines[strand.line]
+            self._recent.add(strand.line)
+            guard, step = lines[strand.line][1:3]
             active = strand if guard is None else strand.only(guard(strand))
             gone = step(active) if len(active.threads) else None
             if gone is not None and len(gone):
@@ -111,7 +117,7 @@ class Machine:
                 self.scheduler.go(strand.place, strand.threads)
                 break
         if self.steps > self.launch.settings.max_steps:
-            cure = "if it only needs longer, raise the simulator's max_steps"
+            cure = "if it only needs longer, launch it under asmgen.sim.step_budget(steps)"
             raise strand.fault("step-budget", 0, f"is still running after {self.steps} steps", cure)
 
     def strand(self, place: Place, threads: Threads) -> Strand:
@@ -154,10 +160,21 @@ class Machine:
 
     # For the scheduler, when nothing moves
 
-    def fingerprint(self) -> Hashable:
-        return tuple(
-            zlib.crc32(values.view(np.uint8).data) for file in self._files for values in file.values()
-        )
+    def fingerprint(self, restart: bool) -> Hashable:
+        if restart:
+            self._recent.clear()
+        # A counter that nothing looks at must not make a loop seem to be getting somewhere.
+        lines = [self._lines[line] for line in self._recent]
+        steering = {slot for line in lines for slot in line.controls}
+        while more := {
+            slot
+            for line in lines
+            if any(result in steering for result, _ in line.results)
+            for slot in line.inputs
+        }.difference(steering):
+            steering |= more
+        values = [file[slot] for file in self._files for slot in file if slot in steering]
+        return len(lines), *[zlib.crc32(each.view(np.uint8).data) for each in values]
 
     def deadlock(self, stuck: Mapping[Place, Threads]) -> KernelFault:
         strands = [self.strand(place, threads) for place, threads in sorted(stuck.items())]

@@ -32,19 +32,21 @@ _COMPONENTS = {letter: index % 4 for index, letter in enumerate("xyzwrgba")}
 
 
 class Address(NamedTuple):
-    """An address in `space`, which is that of its variable if it names one. `read` gives signed 64-bit integers."""
+    """An address in `space`, its variable's if it names one. `read` gives signed 64-bit integers."""
 
     space: str
     read: Source
 
 
 class Operands:
-    """Compiles the operands of `routine`'s instructions, while `names` is at each."""
+    """Compiles the operands of one instruction of `routine`, and lists what is `read` and `written`."""
 
     def __init__(self, program: Program, routine: Routine, names: Names) -> None:
         self._program = program
         self._routine = routine
         self._names = names
+        self.read: list[Slot] = []
+        self.written: list[tuple[Slot, DType | None]] = []
 
     def symbol(self, operand: ir.Operand) -> Symbol | None:
         """What the first name in `operand` means."""
@@ -100,6 +102,7 @@ class Operands:
             return lambda strand, value: None
         slots, dtype = self.slots(operand, symbol), _type_of(kinds)
         writers = [_writer(slot, dtype) for slot in slots]
+        self.written += [(slot, dtype) for slot in slots]
         if len(writers) > 1:
             return _several(writers)
         if allows_pair:
@@ -145,6 +148,7 @@ class Operands:
         if symbol.sort != "register":
             raise Unsupported(f"the {symbol.sort} {symbol.name} as a value")
         slots = self.slots(operand, symbol)
+        self.read += slots
         if len(slots) > 1:
             return lambda strand: [strand.registers[slot][strand.select] for slot in slots]
         (slot,), offset = slots, 0 if isinstance(operand, ir.Name) else int(evaluate(operand).value)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from asmgen.core.dtypes import DType
 from asmgen.ir import Instruction
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.resolve import Symbol
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from asmgen.sim.ptx.strand import Strand
 
 Step = Callable[["Strand"], Threads | None]
-"""Runs one instruction. It returns the threads that don't go on to the next, having told the scheduler of them."""
+"""Runs one instruction, and returns any threads that it has handed to the scheduler or ended."""
 
 GUARD_BYTES = 32
 """The gap after each variable, so that running off its end lands in nothing."""
@@ -67,16 +68,22 @@ class Layout:
 
 
 class Line(NamedTuple):
-    """One instruction. It runs where `guard` is true."""
+    """One instruction. It runs where `guard` is true, and writes `results`, as these types if known.
+
+    `inputs` only go into its results. `controls` are the registers that decide what else it does.
+    """
 
     instruction: Instruction
     guard: Callable[[Strand], Array] | None
     step: Step
+    results: Sequence[tuple[Slot, DType | None]]
+    inputs: Sequence[Slot]
+    controls: Sequence[Slot]
 
 
 @dataclass(eq=False)
 class Routine:
-    """A kernel or a function. Its code starts at `entry` among the program's lines, unless it is only declared.
+    """A kernel or a function. Its code starts at the line `entry`, unless it is only declared.
 
     `parameters` and `results` are where the header's variables are kept, and `uses` the variables
     and routines that its instructions name.

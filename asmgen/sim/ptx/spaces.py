@@ -37,7 +37,7 @@ class Bank(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Image:
-    """How one launch lays its memory out. A block's shared memory and a thread's local memory have these sizes.
+    """How one launch lays its memory out. The sizes are of one block's or one thread's.
 
     The last `stack_bytes` of local memory are for `alloca`.
     """
@@ -84,7 +84,7 @@ class Spaces:
         align: int,
         owners: Array | None = None,
     ) -> list[Piece]:
-        """Where accesses of `size` bytes at `addresses` fall. Raises if one is outside any variable, or misaligned.
+        """Where accesses of `size` bytes at `addresses` fall. Raises if one is astray or misaligned.
 
         `space` may also be "generic", or "shared::cluster" for any block's shared memory. Each address
         is that of the thread beside it, or of the thread at the position in the strand that `owners` gives.

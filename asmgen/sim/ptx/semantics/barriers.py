@@ -21,7 +21,7 @@ _BARRIERS = 16
 
 @dataclass(slots=True)
 class _Gathering:
-    """One use of a block's barrier, which `expects` so many threads, or with 0, all. It counts whole warps."""
+    """One use of a block's barrier. It `expects` so many threads, or with 0, all, in whole warps."""
 
     expects: int
     origin: Origin
@@ -87,7 +87,8 @@ class BlockBarriers(Unit):
         key = (int(threads[0]) // batch.stride, number)
         gathering = self._open.setdefault(key, _Gathering(count, strand.origin))
         if (count or batch.stride) != (gathering.expects or batch.stride):
-            deed = f"expects {count or 'all'} threads at barrier {number}, but another expects {gathering.expects or 'all'}"
+            theirs = gathering.expects or "all"
+            deed = f"expects {count or 'all'} threads at barrier {number}, but another expects {theirs}"
             cure = "every arrival at one use of a barrier must give the same count"
             raise strand.fault("barrier-count", position, deed, cure, related=(gathering.origin,))
         warp = int(threads[0]) // LANES
@@ -135,7 +136,8 @@ class BlockBarriers(Unit):
             if any(
                 strand.threads[0] in threads for threads in (*gathering.waiters, *gathering.partial.values())
             ):
-                reason = f"barrier {number} has {gathering.arrived} of the {self._needed(block, gathering)} threads that it needs"
+                needed = self._needed(block, gathering)
+                reason = f"barrier {number} has {gathering.arrived} of the {needed} threads that it needs"
                 return Wait(reason, related=(gathering.origin,))
         return None
 

@@ -17,7 +17,7 @@ LANE_BITS = np.uint32(1) << np.arange(LANES, dtype=np.uint32)
 
 
 class Members(NamedTuple):
-    """The `threads` that have met. The arrays are `[warp, lane]`: who those are, and the live lanes of each one's mask."""
+    """The `threads` that have met. By `[warp, lane]`: who they are, and the live lanes of their masks."""
 
     threads: Threads
     is_met: Array
@@ -34,7 +34,7 @@ Collective = Callable[..., list[Array]]
 
 
 def aligned(step: Step, width: int = LANES) -> Step:
-    """`step`, run only by whole warps, or whole groups of `width` threads. Those that have exited don't count."""
+    """`step`, run only by whole groups of `width` threads, less those that have exited."""
 
     def gathered(strand: Strand) -> Threads | None:
         machine = strand.machine
@@ -128,7 +128,7 @@ class Convergence(Unit):
         opcode = machine.program.lines[strand.line].instruction.opcode
         meeting = self._meetings.get(opcode)
         if meeting is not None and meeting.is_waiting[first]:
-            reason = f"{opcode} waits for lanes of the mask {meeting.masks[first]:#010x} that never come with that mask"
+            reason = f"{opcode} waits for lanes of the mask {meeting.masks[first]:#010x} that never come"
             return Wait(reason, "give a mask of just the lanes that reach it", "divergence")
         if (width := self.widths.get(strand.line)) is None:
             return None

@@ -20,7 +20,7 @@ from asmgen.sim.ptx.strand import Strand, storage_type
 def touches(
     strand: Strand, access: Access, address: Address, size: int
 ) -> Iterator[tuple[Touch, Array | slice]]:
-    """Each thread's aligned access at `address`, region by region, with the positions in the strand that make it."""
+    """Each thread's aligned access at `address`, region by region, with their positions in the strand."""
     machine = strand.machine
     for region, at, offsets in machine.spaces.locate(
         strand, address.space, address.read(strand), size, align=size

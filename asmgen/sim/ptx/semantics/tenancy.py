@@ -34,7 +34,7 @@ class Tenancy(Unit):
 
     def finish(self) -> None:
         machine, batch = self.machine, self.machine.batch
-        if not machine.launch.settings.check:
+        if not machine.launch.is_checked:
             return
         for (host, origin), times in self._visits.items():
             known = machine.order.release(self._threads_of(host)).times
