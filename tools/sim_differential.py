@@ -3,8 +3,9 @@
     python tools/sim_differential.py                          # compare, with new operands for each --seed
     python tools/sim_differential.py --only 'fma|cvt' --rows 65536
     python tools/sim_differential.py --record tests/sim/ptx/hopper.json.xz
+    python tools/sim_differential.py --replay tests/sim/ptx/hopper.json.xz    # needs no GPU
 
-It needs a GPU, and exits with 1 if any result differs. The tests replay a record without one.
+It exits with 1 if any result differs.
 """
 
 from __future__ import annotations
@@ -39,12 +40,24 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--examples", type=int, default=3, help="how many to show of each difference")
     parser.add_argument("--record", type=Path, metavar="FILE", help="keep a digest of the GPU's results")
+    parser.add_argument("--replay", type=Path, metavar="FILE", help="compare with a record, not with a GPU")
     options = parser.parse_args()
     try:
-        return _compare(options)
+        return _replay(Record.read(options.replay), options.only) if options.replay else _compare(options)
     except AsmgenError as error:
         print(error, file=sys.stderr)
         return 2
+
+
+def _replay(record: Record, only: str) -> int:
+    trials = [trial for trial in record.digests if re.match(only, trial)]
+    differing = record.replay(trials)
+    print(
+        *differing,
+        f"{len(trials) - len(differing)} of {len(trials)} trials agree with {record.device}",
+        sep="\n",
+    )
+    return bool(differing)
 
 
 def _compare(options: argparse.Namespace) -> int:

@@ -77,7 +77,7 @@ class Format:
         return np.where(bits & self.nan < self.least_normal, bits & self.sign, bits)
 
     def quieted(self, bits: Array, source: Format) -> Array:
-        """Quiet NaNs with the signs of `bits`, which are in `source`, and as much of their payloads as fits."""
+        """Quiet NaNs with the signs of `bits`, which are in `source`, and what fits of their payloads."""
         payload = bits.astype(np.uint64) << 64 - source.fraction_bits >> 64 - self.fraction_bits
         signs = (bits >= source.sign) * self.storage.type(self.sign)
         return payload.astype(self.storage) | signs | (self.infinity | self.least_normal >> 1)
@@ -117,7 +117,7 @@ class Format:
         if rounding is Rounding.NEAREST_EVEN:
             code += (rest > 0.5) | (rest == 0.5) & ((excess > 0) | (excess == 0) & (code & 1 == 1))
         else:
-            is_inward = np.signbit(number.value) == (rounding is Rounding.UP)
+            is_inward = (np.signbit(number.value) & self.is_signed) == (rounding is Rounding.UP)
             is_inward |= rounding is Rounding.TOWARD_ZERO
             code += ~is_inward & ((rest > 0) | (excess > 0))
             code -= is_inward & (rest == 0) & (excess < 0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import random
 import re
@@ -18,7 +19,7 @@ _FILES = ("integer", "logic", "float", "narrow", "compare", "convert", "video", 
 _LEFT_OUT = ("activemask", "red.async")
 """What these give depends on when threads run."""
 
-MISCOMPILED = re.compile(r"fma\.r[zmp]\.(oob\.)?(relu\.)?bf16|madc\.hi\.[us]16|testp\.f\d\d")
+MISCOMPILED = re.compile(r"fma\.r[zmp]\.(oob\.)?(relu\.)?bf16|madc\.hi\.(sat|[us]16)|testp\.f\d\d")
 """The manual has none of these. ptxas takes them, and makes code that is wrong."""
 
 _IDLE_SLOTS = ("order", "scope", "hint", "disjoint")
@@ -41,18 +42,21 @@ def computing_forms() -> list[Form]:
     ]
 
 
-def variants(form: Form) -> Iterator[Variant]:
+@functools.cache
+def variants(form: Form) -> list[Variant]:
     """`form` with each legal choice of the modifiers that bear on its result."""
     slots = {slot.name: slot for slot in form.slots}
     choices = [
         [None] if name in _IDLE_SLOTS else [*[None] * slot.optional, *slot.choices]
         for name, slot in slots.items()
     ]
+    found = []
     for words in itertools.product(*choices):
         chosen = dict(zip(slots, words, strict=True))
         filling = [chosen[slot.name] for slot in form.slots]
         if broken_requirement(form, filling) is None:
-            yield from variants_of(form, filling, ".".join(filter(None, (form.name, *filling))))
+            found += variants_of(form, filling, ".".join(filter(None, (form.name, *filling))))
+    return found
 
 
 def is_exact(variant: Variant) -> bool:
@@ -73,7 +77,7 @@ def draw(target: Target, version: Version) -> list[str]:
 
 
 def trials_of(variant: Variant) -> Iterator[str]:
-    """One trial, or one for each way to set and read the carry, or one for each of several constants."""
+    """One trial, or several where the carry, a constant or an operand's suffix makes a difference."""
     if any(operand.optional for operand in variant.operands):
         return
     rng = random.Random(f"{variant.opcode} {len(variant.operands)} {variant.operands[-1]}")
@@ -81,17 +85,21 @@ def trials_of(variant: Variant) -> Iterator[str]:
     if takes or sets:
         for before, after in zip(_CARRY_IN, _CARRY_OUT, strict=True):
             yield "; ".join([*[before] * takes, _Writer(variant, rng).text(), *[after] * sets])
+    elif variant.form.name == "lop3":
+        yield from (_Writer(variant, rng).text() for _ in range(_TABLES))
+    elif Path(variant.form.location.file).stem == "video":
+        yield from (_Writer(variant, rng, share).text() for share in (0, 0.6))
     else:
-        for _ in range(_TABLES if variant.form.name == "lop3" else 1):
-            yield _Writer(variant, rng).text()
+        yield _Writer(variant, rng).text()
 
 
 class _Writer:
-    """Spells one instruction, numbering its registers."""
+    """Spells one instruction, numbering its registers. A `share` of those that can have a sign or suffix do."""
 
-    def __init__(self, variant: Variant, rng: random.Random) -> None:
+    def __init__(self, variant: Variant, rng: random.Random, share: float = 0.6) -> None:
         self._variant = variant
         self._rng = rng
+        self._share = share
         self._inputs = itertools.count()
         self._outputs = itertools.count()
 
@@ -103,7 +111,9 @@ class _Writer:
         kinds = [kind for kind in alternatives(choices) if isinstance(kind, Kind)]
         kind = next((kind for kind in kinds if kind.name == "pair"), kinds[0])
         decorated = [each for each in kinds if each.name in ("selected", "shuffled", "negated", "minus")]
-        if decorated and self._rng.random() < 0.6:
+        # The form that merges its result is pointless without a suffix.
+        is_merged = spec.is_written and not self._variant.values.get("N")
+        if decorated and (is_merged or self._rng.random() < self._share):
             kind = self._rng.choice(decorated)
         match (kind.name, *kind.arguments):
             case ("pair", *parts):

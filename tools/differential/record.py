@@ -6,11 +6,14 @@ import dataclasses
 import hashlib
 import json
 import lzma
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from asmgen import Device
 from asmgen.core.errors import UsageError
-from tools.differential.running import Outcome
+from asmgen.core.targets import Version
+from tools.differential.running import Outcome, run
 from tools.differential.values import VERSION
 
 
@@ -31,12 +34,21 @@ class Record:
     digests: dict[str, str]
     values_version: int = VERSION
 
+    def replay(self, trials: Iterable[str]) -> list[str]:
+        """Those of `trials` for which the simulator gives something else."""
+        simulator = Device(f"sim:{self.target}", check=False)
+        outcomes = run(simulator, trials, Version.parse(self.ptx_version), self.seed, self.rows)
+        return [outcome.trial for outcome in outcomes if digest(outcome) != self.digests[outcome.trial]]
+
     def write(self, path: Path) -> None:
         path.write_bytes(lzma.compress(json.dumps(dataclasses.asdict(self), indent=0).encode()))
 
     @classmethod
     def read(cls, path: Path) -> Record:
-        record = cls(**json.loads(lzma.decompress(path.read_bytes())))
+        try:
+            record = cls(**json.loads(lzma.decompress(path.read_bytes())))
+        except (OSError, lzma.LZMAError) as error:
+            raise UsageError(f"{path} can't be read as a record: {error}") from None
         if record.values_version != VERSION:
             raise UsageError(f"{path} was made with other operands; record it again on a GPU")
         return record

@@ -51,7 +51,7 @@ def run(
     rows: int,
     each: Callable[..., Iterable[Any]] = map,
 ) -> Iterator[Outcome]:
-    """The outcome of each trial, in an order that depends on the trials alone. `each` maps over kernels, and may do so in parallel."""
+    """The outcome of each trial, grouped by kernel. `each` maps over those, and may do so in parallel."""
 
     def launch(batch: Sequence[str]) -> list[Outcome]:
         names = _inputs(batch[0])

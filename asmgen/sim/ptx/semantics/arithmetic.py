@@ -9,7 +9,7 @@ import numpy as np
 
 from asmgen.sim import exact
 from asmgen.sim.exact import Exact
-from asmgen.sim.floats import BF16, F32, F64, Format, Rounding, format_of
+from asmgen.sim.floats import BF16, F16, F32, F64, Format, Rounding, format_of
 from asmgen.sim.grid import Array
 from asmgen.sim.ptx.computing import Function, float_semantics, on_bits, on_lanes, types_of
 from asmgen.sim.ptx.numerics import Mode, extreme, with_payloads
@@ -41,14 +41,13 @@ _EXACT: dict[str, Function] = {
 def rounded(site: Site) -> Step:
     if "approx" in site:
         return approximate(site)
-    name, mode, types = site.words[0], Mode.of(site), types_of(site)
+    name, types = site.words[0], types_of(site)
     result, *sources = map(format_of, types)
-    if result is BF16 and mode.rounding is not Rounding.NEAREST_EVEN and sources[0] is BF16:
-        # The manual has no such instruction. ptxas takes it, and ignores the rounding or the type.
-        raise Unsupported(site.instruction.opcode)
-    if result is F64:
-        mode = dataclasses.replace(mode, ftz=False)
-    compute = _general(name, mode, result, sources)
+    mode = _mode(site, result, sources)
+    if {F16, BF16} == set(sources):
+        compute = _mixed_product(result, sources[1])
+    else:
+        compute = _general(name, mode, result, sources)
     if mode == Mode() and result in (F32, F64) and set(sources) == {result}:
         compute = _native(_NATIVE[name], result) if name in _NATIVE else _fused(compute, result)
     if result is F64:
@@ -56,6 +55,24 @@ def rounded(site: Site) -> Step:
     if "oob" in site:
         compute = _zero_out_of_bounds(compute, result)
     return on_bits(site, compute) if types[0].lanes == 1 else on_lanes(site, compute)
+
+
+def _mode(site: Site, result: Format, sources: list[Format]) -> Mode:
+    mode = Mode.of(site)
+    if result is F64:
+        # rcp takes .ftz, and keeps subnormals all the same.
+        return dataclasses.replace(mode, ftz=False)
+    if result in (F16, BF16) and F32 in sources:
+        return dataclasses.replace(mode, rounding=Rounding.TOWARD_ZERO)
+    if result is BF16 and mode.rounding is not Rounding.NEAREST_EVEN:
+        # The manual has no such instruction. ptxas takes it, and ignores the rounding or the type.
+        raise Unsupported(site.instruction.opcode)
+    return mode
+
+
+def _mixed_product(own: Format, other: Format) -> Function:
+    """The second factor is rounded to the type of the first before they are multiplied."""
+    return lambda a, c: own.encode(own.decode(a) * own.decode(own.encode(other.decode(c))))
 
 
 def _general(name: str, mode: Mode, result: Format, sources: list[Format]) -> Function:
@@ -80,8 +97,10 @@ def _sum(name: str, mode: Mode, result: Format) -> Function:
 
 
 def _native(operation: Function, form: Format) -> Function:
+    number = np.dtype(form.native)
+
     def compute(*values: Array) -> Array:
-        result = operation(*[value.view(form.native) for value in values])
+        result = operation(*[value.view(number) for value in values])
         bits = result.view(form.storage)
         bits[np.isnan(result)] = form.nan
         return bits

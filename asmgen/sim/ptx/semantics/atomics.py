@@ -36,19 +36,20 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 def update(region: Region, offsets: Array, op: str, dtype: DType, *operands: Array) -> Array:
     """Apply `op` at each offset in turn, and return what each found. Operands are rows of bytes."""
     number = _number_type(dtype)
-    combine = _on_floats(op, dtype, region.space) if dtype.is_float else _OPERATIONS[op]
+    plain = _OPERATIONS[op]
+    combine: Callable[..., Any] = _on_floats(op, dtype, region.space) if dtype.is_float else plain
     values, size = [np.ascontiguousarray(rows).view(number) for rows in operands], operands[0].shape[1]
     order = np.argsort(offsets, kind="stable")
     is_first = np.concatenate([[True], offsets[order][1:] != offsets[order][:-1]])
     turns = np.arange(len(order)) - np.maximum.accumulate(np.where(is_first, np.arange(len(order)), 0))
     found = np.empty_like(values[0])
 
-    if isinstance(_OPERATIONS[op], np.ufunc) and is_first.sum() < turns.max():
+    if isinstance(plain, np.ufunc) and is_first.sum() < turns.max():
         # Few addresses, each with a long queue: a running total serves the whole queue at once.
         for run in runs(offsets[order]):
             at = order[run]
             terms = np.concatenate([region.gather(offsets[at[:1]], size).view(number), values[0][at]])
-            totals = _OPERATIONS[op].accumulate(terms, dtype=number)
+            totals = plain.accumulate(terms, dtype=number)
             if dtype.is_float and combine(totals[:-1], terms[1:]).tobytes() != totals[1:].tobytes():
                 totals = np.stack(list(itertools.accumulate(terms, combine)))
             found[at] = totals[:-1]

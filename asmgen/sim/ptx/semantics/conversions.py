@@ -149,7 +149,7 @@ def _dithered(values: Array, random: Array, to: DType) -> Array:
     form = format_of(to)
     width = min(32 // to.lanes, F32.fraction_bits - form.fraction_bits)
     parts = unpack(random, as_dtype(f"u{32 // to.lanes}x{to.lanes}")) & (1 << width) - 1
-    binade = np.maximum(np.frexp(values)[1] - 1, 1 - form.bias)
+    binade = np.frexp(np.maximum(np.abs(values), 2.0 ** (1 - form.bias)))[1] - 1
     return values + np.copysign(
         np.ldexp(parts.astype(np.float64), binade - form.fraction_bits - width), values
     )

@@ -110,8 +110,8 @@ def multiply(site: Site) -> Step:
 @integer_semantics(*[f"mad{part}" for part in _PRODUCTS], "madc.lo", "madc.hi")
 def multiply_add(site: Site) -> Step:
     product = _PRODUCTS[site.variant.form.name.removeprefix("mad").removeprefix("c")]
-    if site.variant.form.name == "madc.hi" and _number(site).itemsize == 2:
-        # The manual has no such instruction. ptxas takes it, and keeps the wrong bits of the product.
+    if site.variant.form.name == "madc.hi" and ("sat" in site or _number(site).itemsize == 2):
+        # The manual has no such instruction. ptxas takes it, and ignores the .sat or the size.
         raise Unsupported(site.instruction.opcode)
     if "cc" in site or "sat" in site or "madc" in site:
         return _carrying(site, lambda a, b, c: (product(a, b), c))

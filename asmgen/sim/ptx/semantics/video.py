@@ -62,18 +62,17 @@ def _operation(site: Site) -> Function:
 
 
 def _saturation(site: Site, number: np.dtype[np.integer]) -> Function:
-    shifts_left = "vshl" in site
-
-    def saturate(result: Array) -> Array:
-        # A left shift keeps 34 bits.
-        result = result << 30 >> 30 if shifts_left else result
-        if number.itemsize < 4:
-            # For a part of a word, a negative result counts as too large.
-            return saturated(result.view(np.uint64), number)
-        # An unsigned word is not held back from overflowing.
-        return saturated(result, number) if number.kind == "i" else np.maximum(result, 0) % 2**32
-
-    return saturate if "sat" in site else lambda result: result
+    """What `.sat` does to a result that is to be a `number`."""
+    if "sat" not in site:
+        return lambda result: result
+    if site["overflow"]:
+        # A shift keeps 34 bits, and is held to a whole word even when only a part is written.
+        return lambda result: saturated(result << 30 >> 30, _number(site["d_type"], 4))
+    if number.itemsize < 4:
+        # A negative result counts as too large.
+        return lambda result: saturated(result.view(np.uint64), number)
+    # An unsigned word is free to overflow.
+    return lambda result: saturated(result, number) if number.kind == "i" else np.maximum(result, 0)
 
 
 @semantics("vadd", "vsub", "vabsdiff", "vmin", "vmax", "vshl", "vshr", "vset")
@@ -87,15 +86,15 @@ def scalar(site: Site) -> Step:
         _saturation(site, number),
         _SECOND_OPERATIONS.get(site["then"]),
     )
-    is_sum, wide = site["op"] in ("vadd", "vsub"), f"{number.kind}8"
+    is_cut, wide = site["op"] in ("vadd", "vsub") or (site["overflow"] and "sat" in site), f"{number.kind}8"
 
     def compute(a: Array, b: Array, c: Array | None = None) -> Array:
         result = saturate(operation(pick_a(a), pick_b(b)))
         if c is None:
             return result.astype(np.uint32)
         if second:
-            # A sum is cut to a signed word first, and any result is compared with the sign of c.
-            result = result.astype(np.int32) if is_sum else result
+            # A sum or a saturated shift is cut to a signed word, and every result is compared as c's type.
+            result = result.astype(np.int32) if is_cut else result
             return second(result.astype(wide), c.view(number)).astype(np.uint32)
         merged = _parts(c, number)
         # The upper half-word is taken from the same place in the result, not from its low end.
