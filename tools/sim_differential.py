@@ -89,9 +89,8 @@ def _report(real: Outcome, simulated: Outcome, examples: int) -> bool:
     if len(rows):
         print(f"{real.trial}: {len(rows)} rows differ")
     for row in rows[:examples]:
-        print(
-            f"    {_hex(real.inputs, row)} gives {_hex(real.outputs, row)}, not {_hex(simulated.outputs, row)}"
-        )
+        given, theirs, ours = (_hex(each, row) for each in (real.inputs, real.outputs, simulated.outputs))
+        print(f"    {given} gives {theirs}, not {ours}")
     return bool(len(rows))
 
 

@@ -61,7 +61,7 @@ def block_of(site: Site) -> Step:
     return lambda strand: write(strand, _rank_of(read(strand).astype(np.int64)))
 
 
-@semantics("createpolicy", "createpolicy.range", "createpolicy.fractional", "createpolicy.cvt")
+@semantics("createpolicy.range", "createpolicy.fractional", "createpolicy.cvt")
 def cache_policy(site: Site) -> Step:
     """A policy is opaque, and there is no cache to follow it."""
     write = site.destination(0)

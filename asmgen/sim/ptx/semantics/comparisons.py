@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from asmgen import ir
 from asmgen.core.dtypes import DType, as_dtype
 from asmgen.sim.floats import format_of
 from asmgen.sim.grid import Array
@@ -59,7 +60,7 @@ def _comparison(site: Site) -> Function:
 @semantics("setp")
 def set_predicate(site: Site) -> Step:
     compare, combine = _comparison(site), BITWISE.get(site["combine"])
-    is_packed, is_pair = as_dtype(site["t"]).lanes > 1, "|" in site.operand("p").text
+    is_packed, is_pair = as_dtype(site["t"]).lanes > 1, isinstance(site.operand("p"), ir.Pair)
     if not (is_packed or is_pair or combine):
         return on_bits(site, compare)
 
