@@ -110,9 +110,10 @@ def _explain_twins(opcode: str, attempts: Sequence[_Attempt], classes: Classes) 
 def _explain_clash(opcode: str, attempts: Sequence[_Attempt], classes: Classes) -> Mismatch:
     """Each word is known, but no form takes them all: blame one without which the rest would go in."""
     forms, words = [form for form, _ in attempts], attempts[0][1]
+    could_fit = len(words) - 1 <= max(len(form.slots) for form in forms)
     remedies = [
         (len(_unfilled(form, filling)), -index, order, form, filling)
-        for index in range(len(words))
+        for index in range(len(words) if could_fit else 0)
         for order, form in enumerate(forms)
         for filling in _fillings(form, words[:index] + words[index + 1 :], classes)
     ]
