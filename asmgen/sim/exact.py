@@ -36,10 +36,6 @@ def from_integers(integers: Array) -> Exact:
     return _two_sum((integers - low).astype(np.float64), low.astype(np.float64))
 
 
-def add(a: Array, b: Array) -> Exact:
-    return fused_multiply_add(a, np.ones_like(a), b)
-
-
 def multiply(a: Array, b: Array) -> Exact:
     (a, a_scale), (b, b_scale) = np.frexp(a), np.frexp(b)
     return _two_product(a, b)._replace(scale=a_scale + b_scale)
@@ -82,9 +78,9 @@ def to_odd(number: Exact) -> Array:
 
     Rounding this to two bits fewer, or more, is as good as rounding the number. The scale is left out.
     """
-    bits = number.value.view(np.int64)
+    bits = number.value.view(f"i{number.value.itemsize}")
     excess = number.error * np.sign(number.value)
-    return ((bits - (excess < 0)) | (np.abs(excess) > 0)).view(np.float64)
+    return ((bits - (excess < 0)) | (np.abs(excess) > 0)).view(number.value.dtype)
 
 
 def _two_sum(a: Array, b: Array) -> Exact:

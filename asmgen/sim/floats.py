@@ -96,18 +96,24 @@ class Format:
         Every NaN becomes `nan`, and an unsigned format takes the magnitude.
         """
         number = number if isinstance(number, Exact) else Exact(number)
-        if self._is_native(number, rounding) and not saturate:
-            is_narrowed = self.fraction_bits < 52 and np.ndim(number.error)
-            bits = (to_odd(number) if is_narrowed else number.value).astype(self.native).view(self.storage)
+        is_plain = rounding is Rounding.NEAREST_EVEN and not saturate and isinstance(number.scale, int)
+        if is_plain and not number.scale and (self.native is not None or self is BF16):
+            bits = self._nearest(number)
         else:
             bits = self._magnitude(number, rounding, saturate)
             bits |= np.signbit(number.value) * self.storage.type(self.sign)
         bits[np.isnan(number.value)] = self.nan
         return bits
 
-    def _is_native(self, number: Exact, rounding: Rounding) -> bool:
-        is_unscaled = isinstance(number.scale, int) and not number.scale
-        return self.native is not None and rounding is Rounding.NEAREST_EVEN and is_unscaled
+    def _nearest(self, number: Exact) -> Array:
+        """The common case, by NumPy's own conversions."""
+        values = to_odd(number) if self is not F64 and np.ndim(number.error) else number.value
+        if self.native is not None:
+            return values.astype(self.native).view(self.storage)
+        # bf16 is the upper half of an f32.
+        singles = values.astype(np.float32)
+        bits = to_odd(Exact(singles, values - singles)).view(np.uint32)
+        return (bits + 0x7FFF + (bits >> 16 & 1) >> 16).astype(np.uint16)
 
     def _magnitude(self, number: Exact, rounding: Rounding, saturate: bool) -> Array:
         # Codes count up as magnitudes do, so a step to a neighbour is ±1 even from one binade to the next.

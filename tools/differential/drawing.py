@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import random
 import re
@@ -42,21 +41,18 @@ def computing_forms() -> list[Form]:
     ]
 
 
-@functools.cache
-def variants(form: Form) -> list[Variant]:
+def variants(form: Form) -> Iterator[Variant]:
     """`form` with each legal choice of the modifiers that bear on its result."""
     slots = {slot.name: slot for slot in form.slots}
     choices = [
         [None] if name in _IDLE_SLOTS else [*[None] * slot.optional, *slot.choices]
         for name, slot in slots.items()
     ]
-    found = []
     for words in itertools.product(*choices):
         chosen = dict(zip(slots, words, strict=True))
         filling = [chosen[slot.name] for slot in form.slots]
         if broken_requirement(form, filling) is None:
-            found += variants_of(form, filling, ".".join(filter(None, (form.name, *filling))))
-    return found
+            yield from variants_of(form, filling, ".".join(filter(None, (form.name, *filling))))
 
 
 def is_exact(variant: Variant) -> bool:
@@ -94,7 +90,7 @@ def trials_of(variant: Variant) -> Iterator[str]:
 
 
 class _Writer:
-    """Spells one instruction, numbering its registers. A `share` of those that can have a sign or suffix do."""
+    """Spells one instruction. A `share` of the operands that can have a sign or suffix get one."""
 
     def __init__(self, variant: Variant, rng: random.Random, share: float = 0.6) -> None:
         self._variant = variant

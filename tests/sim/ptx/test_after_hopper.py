@@ -14,7 +14,8 @@ from asmgen.core.dtypes import as_dtype
 from asmgen.core.targets import Version, as_target
 from tests.sim.ptx.trials import numbers, tried
 from tools.differential import run
-from tools.differential.drawing import computing_forms, trials_of, variants
+from tools.differential.drawing import computing_forms, trials_of
+from tools.sweep import Drawer
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -33,13 +34,11 @@ def nearest(values, name, *, saturate=False):
 
 @pytest.mark.parametrize("name", ["sm_100a", "sm_107a"])
 def test_some_opcodes_of_every_form_run(name):
-    hopper, target, version, rng = as_target("sm_90a"), as_target(name), Version(9, 4), random.Random(name)
-    trials = []
-    for form in computing_forms():
-        newer = [each for each in variants(form) if each.refusal(hopper, Version(9, 0))]
-        newer = [each for each in newer if not each.refusal(target, version)]
-        trials += [trial for each in rng.sample(newer, min(3, len(newer))) for trial in trials_of(each)]
-    assert len(list(run(Device(f"sim:{name}"), trials, version, seed=0, rows=1024))) == len(trials) > 40
+    hopper, version = as_target("sm_90a"), Version(9, 4)
+    drawer = Drawer(random.Random(name), [as_target(name)], newest=version)
+    drawn = [each.variant for form in computing_forms() for _ in range(3) if (each := drawer.draw(form))]
+    trials = [trial for each in drawn if each.refusal(hopper, Version(9, 0)) for trial in trials_of(each)]
+    assert len(list(run(Device(f"sim:{name}"), trials, version, seed=0, rows=1024))) == len(trials) > 30
 
 
 @pytest.mark.parametrize("name", SMALL)

@@ -65,7 +65,7 @@ def test_the_error_is_within_the_documented_bound(device, opcode, function, boun
 
 
 def test_the_simulator_keeps_a_bound_that_an_h200_does_not():
-    # For 0.74609375, an H200 is off by 2^-7.997.
+    # For 0.74609375, an H200 is off by 2^-7.9999.
     assert_within(Device("sim:sm_90a"), "tanh.approx.bf16", np.tanh, absolute(-8), everywhere)
 
 
