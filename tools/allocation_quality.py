@@ -1,6 +1,6 @@
 """Measures the register allocator against LLVM's, on kernels that LLVM compiled.
 
-    python -m tools.allocation_quality FILE.s...
+    python -m tools.allocation_quality [--time] FILE.s...
 
 Each def-use web of a kernel gets a fresh, shuffled virtual name, so nothing is left of LLVM's choices
 but the order of the instructions and which values form tuples. Only the ABI's registers stay pinned:
@@ -11,15 +11,17 @@ from __future__ import annotations
 
 import argparse
 import random
+import re
 import time
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import asmgen
+from asmgen.core.targets import Target
 from asmgen.gcn import parse, resolve, structure
 from asmgen.gcn.operands import Register, Resolved
-from asmgen.gcn.passes import AllocationError, Limits, Usage, allocate_statements
+from asmgen.gcn.passes import Limits, Usage, allocate_statements, schedule_statements
 from asmgen.gcn.passes.body import Body
 from asmgen.gcn.passes.machine import FILES, Machine
 from asmgen.gcn.virtual import Virtual
@@ -28,6 +30,7 @@ from asmgen.passes import HARDWARE, Lifetimes, Program, Span, lane_paths, wave_p
 
 _PINNED = "pinned"
 _STACK_POINTER = 32
+_LENGTHS = (2_000, 20_000)
 
 
 class Virtualised(NamedTuple):
@@ -58,11 +61,11 @@ def virtualised(kernel: Function, seed: int = 0) -> Virtualised:
     machine = Machine(module.target, structure.wave_size(module, kernel.name) or module.target.lanes)
     body = Body(module, kernel.statements, machine, is_kernel=True)
     callee = _callee(kernel, machine)
-    ops = list(body.program(callee).ops[:-1])
+    whole = body.program(callee)
+    ops = list(whole.ops[:-1])
     calls = [at for at, bound in enumerate(body.bounds.values()) if "call" in bound.variant.subjects("flow")]
     for index in calls:
         ops[index] = ops[index]._replace(reads=ops[index].reads[:1] + ops[index].writes)
-    whole = body.program(callee)
     groups = _Sets()
     for file in FILES:
         _join_webs(Program(ops, whole.mask, whole.starts_full), file, calls, groups)
@@ -96,16 +99,17 @@ def virtualised(kernel: Function, seed: int = 0) -> Virtualised:
         for each in kernel.statements
         if isinstance(each, Label | Instruction)
     ]
-    llvm = Usage(*map(max, body.named, callee or Usage())) if calls else body.named
-    return Virtualised("\n".join(lines) + "\n", machine.wave, llvm, callee if calls else None)
+    llvm = Usage(*map(max, body.named, callee or Usage()))
+    return Virtualised("\n".join(lines) + "\n", machine.wave, llvm, callee)
 
 
 def _callee(kernel: Function, machine: Machine) -> Usage | None:
-    """The registers of the module's functions that make no call themselves, and the stack pointer."""
+    """The registers of the functions that `kernel` names, and the SGPRs up to the stack pointer."""
+    text = "".join(each.text for each in kernel.instructions())
     bodies = [
         Body(kernel.module, each.statements, machine, is_kernel=False)
         for each in kernel.module.functions.values()
-        if not each.is_kernel and not each.instructions("s_swappc_b64") and "kern_imp" not in each.name
+        if f"{each.name}@" in text
     ]
     return Usage(max(body.named.vgprs for body in bodies), 0, _STACK_POINTER + 1) if bodies else None
 
@@ -149,27 +153,46 @@ def _with(resolved: Resolved, new: Iterator[Register | Virtual]) -> Resolved:
     return Resolved(resolved.opcode, tuple(items), resolved.second and _with(resolved.second, new))
 
 
+def _kernels(paths: list[str]) -> Iterator[tuple[str, Target, Virtualised]]:
+    for module in map(asmgen.read, paths):
+        assert module.target is not None
+        for kernel in (each for each in module.functions.values() if each.is_kernel):
+            yield f"{kernel.name} on {module.target}", module.target, virtualised(kernel)
+
+
+def _compare(paths: list[str]) -> None:
+    totals = [0, 0]
+    print(f"{'':32} {'VGPRs':>9} {'SGPRs':>9}\n{'kernel':32} LLVM ours LLVM ours")
+    for name, target, (text, wave, llvm, callee) in _kernels(paths):
+        ours = allocate_statements(parse(text, target).statements, target, Limits(callee=callee), wave).usage
+        print(f"{name:32} {llvm.vector:4} {ours.vector:4} {llvm.sgprs:4} {ours.sgprs:4}")
+        totals = [totals[0] + llvm.vector, totals[1] + ours.vector]
+    print(f"{'all':32} {totals[0]:4} {totals[1]:4}")
+
+
+def _time(paths: list[str]) -> None:
+    print(f"{'kernel':32} instructions schedule allocate")
+    for name, target, (text, wave, _, callee) in _kernels(paths):
+        for length in _LENGTHS:
+            copies = range(-(-length // text.count("\n")))
+            repeated = "".join(
+                re.sub(r"%[vsa]\d+|\.L\w+", rf"\g<0>_{n}", text.partition("\n")[2]) for n in copies
+            )
+            module = parse(repeated.replace("s_endpgm", "s_nop 0"), target)
+            started = time.process_time()
+            statements = schedule_statements(module.statements, target, Limits(callee=callee), wave)
+            between = time.process_time()
+            allocate_statements(statements, target, Limits(callee=callee), wave)
+            seconds = f"{between - started:8.2f} {time.process_time() - between:8.2f}"
+            print(f"{name:32} {len(module.instructions()):12} {seconds}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compare the register allocator with LLVM's.")
     parser.add_argument("files", nargs="+", help="assembly that LLVM wrote")
-    totals = [0, 0]
-    print(f"{'':44} {'VGPRs':>9} {'SGPRs':>9}\n{'kernel':44} {'LLVM ours':>9} {'LLVM ours':>9} seconds")
-    for path in parser.parse_args().files:
-        module = asmgen.read(path)
-        assert module.target is not None
-        for kernel in (each for each in module.functions.values() if each.is_kernel):
-            text, wave, llvm, callee = virtualised(kernel)
-            name, started = f"{kernel.name} on {module.target}", time.process_time()
-            try:
-                statements = parse(text, module.target).statements
-                ours = allocate_statements(statements, module.target, Limits(callee=callee), wave).usage
-            except AllocationError as error:
-                print(f"{name:44} {llvm.vector:4} {error.diagnostics[0].message}")
-                continue
-            counts = f"{llvm.vector:4} {ours.vector:4} {llvm.sgprs:4} {ours.sgprs:4}"
-            print(f"{name:44} {counts} {time.process_time() - started:7.2f}")
-            totals = [totals[0] + llvm.vector, totals[1] + ours.vector]
-    print(f"{'all that fit':44} {totals[0]:4} {totals[1]:4}")
+    parser.add_argument("--time", action="store_true", help="time both passes on long repetitions instead")
+    arguments = parser.parse_args()
+    (_time if arguments.time else _compare)(arguments.files)
 
 
 if __name__ == "__main__":

@@ -121,8 +121,11 @@ def _outcomes(ops: Sequence[Op], stretch: Stretch, mask: Span) -> Iterator[_Bits
     switch = mask.cells[0]
     bits = {**dict(stretch.known), switch: stretch.active}
     *body, last = (ops[index] for index in stretch.ops)
+    files = {cell[0] for cell in bits}
     for op in body:
-        bits = _after(op, bits, mask)
+        if op.logic or any(span.file in files for span in op.writes):
+            bits = _after(op, bits, mask)
+            files = {cell[0] for cell in bits}
     deciding = [each for logic in last.logic if logic.result == switch for each in logic.inputs]
     open_ = list({each for each in deciding if isinstance(each, tuple) and each not in bits})
     for guess in itertools.product((False, True), repeat=len(open_)):

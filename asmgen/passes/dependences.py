@@ -36,7 +36,8 @@ def dependences(ops: Sequence[Op], distance: Distance | None = None) -> list[dic
         earlier.discard(index)
         for before in earlier:
             slots = ops[before].latency if op.waits or before in producers else 0
-            followers[before][index] = max(slots, distance(ops[before], op) + 1 if distance else 0)
+            between = distance(ops[before], op) if distance else 0
+            followers[before][index] = max(slots, between + 1) if between else slots
     return followers
 
 

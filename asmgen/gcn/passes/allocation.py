@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from asmgen.core.diagnostics import Diagnostic
 from asmgen.gcn.operands import Symbol
 from asmgen.gcn.passes.body import Body
 from asmgen.gcn.passes.machine import FILES, Limits, Usage
+from asmgen.gcn.passes.operations import traits
 from asmgen.gcn.syntax.scanner import Scanner, margins
 from asmgen.gcn.virtual import Virtual, recognised
 from asmgen.ir import Instruction, Statement, Trivia
 from asmgen.ir.operands import weave
-from asmgen.passes import HARDWARE, Allocator, Span
+from asmgen.passes import HARDWARE, AllocationError, Allocator, File, Span
 
 _VIRTUAL = re.compile(r"(?<![\w)])%[vsa]\w*(?:\[[\d:]+\])?", re.ASCII)
 
@@ -33,12 +36,38 @@ def allocated(body: Body, limits: Limits) -> Allocated:
     for name in FILES:
         virtual = [span for span in program.spans.get(name, ()) if span.name != HARDWARE]
         file = body.machine.file(name, limits, Usage(*used.values()), body.is_kernel)
-        if virtual:
-            allocator.allocate(file)
+        if body.is_kernel and used[name] > file.limit:
+            raise _pinned_too_high(body, file)
+        try:
+            if virtual:
+                allocator.allocate(file)
+        except AllocationError as error:
+            raise (error if limits.callee else _blaming_calls(body, error)) from None
         used[name] = max([used[name], *[allocator.home(span) + span.size for span in virtual]])
     usage = Usage(*map(max, used.values(), limits.callee or Usage()))
     idle = {op.statement for op in program.ops if allocator.is_idle(op)}
     return Allocated(tuple(_rewritten(body, allocator, idle)), usage, body.machine.occupancy(usage))
+
+
+def _pinned_too_high(body: Body, file: File) -> AllocationError:
+    instruction, cell = next(
+        (instruction, cell)
+        for instruction, bound in body.bounds.items()
+        for operand in bound.all_operands
+        for cell in operand.cells
+        if cell.file == file.name and cell.number >= file.limit
+    )
+    message = f"{cell} is pinned here, and only {file.limit} {file.name} registers can be used {file.reason}"
+    cure = "pin a lower register, or raise the limit"
+    return AllocationError(Diagnostic("error", "registers", message, instruction.location, notes=(cure,)))
+
+
+def _blaming_calls(body: Body, error: AllocationError) -> AllocationError:
+    if not any(traits(bound.variant).flow == "call" for bound in body.bounds.values()):
+        return error
+    first, *others = error.diagnostics
+    note = "a call is taken to overwrite every register, unless the limits say what its callee uses"
+    return AllocationError(dataclasses.replace(first, notes=(*first.notes, note)), *others)
 
 
 def _rewritten(body: Body, allocator: Allocator, idle: set[Statement]) -> Iterator[Statement]:

@@ -13,7 +13,7 @@ from asmgen.gcn.meaning import program
 from asmgen.gcn.passes.allocation import allocated, is_virtual
 from asmgen.gcn.passes.body import Body
 from asmgen.gcn.passes.machine import NO_LIMITS, Limits, Machine
-from asmgen.gcn.passes.scheduling import scheduled
+from asmgen.gcn.passes.scheduling import scheduled, with_last_line_ended
 from asmgen.ir import Function, Module, Statement
 
 
@@ -46,7 +46,8 @@ def _expanded(module: Module) -> Module:
     if not isinstance(module, Module):
         raise UsageError(f"this takes a GCN module, as from gcn.parse, not {type(module).__name__}")
     program(module)
-    return module.expand()
+    module = module.expand()
+    return dataclasses.replace(module, statements=with_last_line_ended(module.statements))
 
 
 def _bodies(module: Module) -> Iterator[tuple[Function, Body]]:

@@ -6,6 +6,7 @@ The results have no new waits or padding: those are added afterwards, when the r
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Sequence
 
 from asmgen.core.targets import Target, as_target
@@ -13,7 +14,7 @@ from asmgen.gcn.dialect import Gcn
 from asmgen.gcn.passes.allocation import Allocated, allocated
 from asmgen.gcn.passes.body import Body
 from asmgen.gcn.passes.machine import NO_LIMITS, Limits, Machine
-from asmgen.gcn.passes.scheduling import scheduled
+from asmgen.gcn.passes.scheduling import scheduled, with_last_line_ended
 from asmgen.gcn.syntax.expander import Context
 from asmgen.gcn.target_id import TargetId
 from asmgen.ir import Module, Statement
@@ -49,12 +50,12 @@ def schedule_and_allocate(
     """Both passes. If the new order does not fit, the order that was written is allocated instead."""
     body = _body(statements, target, wave)
     try:
-        return allocate_statements(scheduled(body, limits), target, limits, wave)
+        return allocated(dataclasses.replace(body, statements=scheduled(body, limits)), limits)
     except AllocationError:
         return allocated(body, limits)
 
 
 def _body(statements: Sequence[Statement], target: Target | str, wave: int | None) -> Body:
     target = as_target(target, "gcn")
-    module = Module(tuple(statements), Gcn(Context(TargetId(target.name))))
+    module = Module(with_last_line_ended(statements), Gcn(Context(TargetId(target.name))))
     return Body(module, module.expanded, Machine(target, wave or target.lanes), is_kernel=True)

@@ -41,6 +41,7 @@ class Builder(build.Builder):
     line made each instruction, for profilers and debuggers. `bounds` are as for `launch_bounds`.
 
     `target_options` follow the target in `.target`, as `debug` does. `address_size=None` leaves that out.
+    With `passes`, the module goes through `ptx.schedule` and `ptx.allocate`.
     """
 
     dialect = "ptx"
@@ -53,6 +54,7 @@ class Builder(build.Builder):
         *,
         version: str | None = None,
         line_info: bool = False,
+        passes: bool = False,
         target_options: Sequence[str] = (),
         address_size: int | None = 64,
         **bounds: Any,
@@ -68,6 +70,7 @@ class Builder(build.Builder):
         if isinstance(target_options, str) or not set(target_options) <= set(_TARGET_OPTIONS):
             raise UsageError(f"target_options is a list of {one_of(_TARGET_OPTIONS)}, not {target_options!r}")
         self.line_info = line_info
+        self.passes = passes
         self.target_options = tuple(target_options)
         self.address_size = address_size
         self.contents = Contents()
@@ -96,7 +99,12 @@ class Builder(build.Builder):
             statements = with_source_lines(statements)
         functions = [item for item in contents.items if isinstance(item, FunctionBody) and item.has_body]
         signatures = {each.name: each.signature() for each in functions if each.kind == "entry"}
-        return ir.Module(tuple(statements), PTX, signatures)
+        module = ir.Module(tuple(statements), PTX, signatures)
+        if not self.passes:
+            return module
+        from asmgen.ptx.passes import allocate, schedule
+
+        return allocate(schedule(module))
 
     def set_bounds(self, **bounds: Any) -> None:
         """Change the launch bounds of the kernel being built."""

@@ -35,6 +35,7 @@ def kernel(
     cluster: int | Sequence[int] | None = None,
     version: str | None = None,
     line_info: bool = False,
+    passes: bool = False,
     options: Sequence[str] = (),
 ) -> Callable[[Function], Kernel]: ...
 def kernel(

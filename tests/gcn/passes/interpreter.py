@@ -24,7 +24,12 @@ _BITWISE = {
     "andn2": lambda a, b: a & ~b,
     "orn2": lambda a, b: a | ~b,
 }
-_ARITHMETIC = {"add_u32": operator.add, "sub_u32": operator.sub, "xor_b32": operator.xor, "and_b32": operator.and_}
+_ARITHMETIC = {
+    "add_u32": operator.add,
+    "sub_u32": operator.sub,
+    "xor_b32": operator.xor,
+    "and_b32": operator.and_,
+}
 _TESTS = {"lt": operator.lt, "gt": operator.gt, "eq": operator.eq, "ne": operator.ne, "lg": operator.ne}
 
 
@@ -58,7 +63,11 @@ class Wave:
         self.scc = False
 
     def read(self, text):
-        return [self.registers[cell] for cell in cells(text)] if cells(text) else [np.full(64, int(text, 0) & WORD)]
+        return (
+            [self.registers[cell] for cell in cells(text)]
+            if cells(text)
+            else [np.full(64, int(text, 0) & WORD)]
+        )
 
     def write(self, text, values, where=True):
         for cell, value in zip(cells(text), values, strict=True):
@@ -123,7 +132,11 @@ class Wave:
             merged = computed(lambda old, new: old & 0xFFFF | new << 16, self.read(result)[0], values[0][0])
             self.write(result, [merged], active)
         elif op == "fmac_f32":
-            self.write(result, [computed(lambda d, a, b: d + 3 * a + b, *self.read(result), *values[0], *values[1])], active)
+            self.write(
+                result,
+                [computed(lambda d, a, b: d + 3 * a + b, *self.read(result), *values[0], *values[1])],
+                active,
+            )
         elif op.startswith("mfma"):
             for index, cell in enumerate(cells(result)):
                 # A large one may write some of its result before it has read all of its sources.
@@ -142,7 +155,9 @@ class Wave:
         places = range(offset, offset + 4 * len(cells(data)), 4)
         old = [memory.get(place, (LANES * 2654435761 + place * 40503) >> 3 & WORD) for place in places]
         if not is_load:
-            memory |= {p: np.where(active, new, o) for p, new, o in zip(places, self.read(data), old, strict=True)}
+            memory |= {
+                p: np.where(active, new, o) for p, new, o in zip(places, self.read(data), old, strict=True)
+            }
         if self.is_timed and space == "global":
             self.in_flight.append((data, old, active & is_load))
         elif is_load:
@@ -171,7 +186,13 @@ def run(text, lanes=64, is_timed=False):
             wave.wait(int(re.findall(r"vmcnt\((\d+)", lines[at - 1] + "vmcnt(63")[0]))
         elif "branch" in op:
             is_idle = not wave.mask("exec")
-            taken = {"branch": True, "scc1": wave.scc, "scc0": not wave.scc, "execz": is_idle, "execnz": not is_idle}
+            taken = {
+                "branch": True,
+                "scc1": wave.scc,
+                "scc0": not wave.scc,
+                "execz": is_idle,
+                "execnz": not is_idle,
+            }
             at = lines.index(f"{operands[0]}:") if taken[op.removeprefix("cbranch_")] else at
         elif unit == "s":
             wave.scalar(op, operands)

@@ -106,7 +106,9 @@ class Writer:
             parts = [f"{name}[{n}]" for n in range(size)]
             if self.is_timed:
                 # A part that is never read could be reused before it lands, which only a new wait cures.
-                self.emit(f"s_waitcnt vmcnt({left})", *[f"v_xor_b32 {parts[0]}, {p}, {parts[0]}" for p in parts[1:]])
+                self.emit(
+                    f"s_waitcnt vmcnt({left})", *[f"v_xor_b32 {parts[0]}, {p}, {parts[0]}" for p in parts[1:]]
+                )
                 self.emit(f"v_add_u32 {(total := self.pick(self.sure))}, {parts[0]}, {total}")
             self.sure += parts
 
@@ -136,7 +138,9 @@ class Writer:
         """Sum over all lanes, with zero in those that are inactive."""
         saved, value, shifted, result = self.fresh("s", 2), self.fresh(), self.fresh(), self.result()
         self.emit(f"s_or_saveexec_b64 {saved}, -1", f"v_mov_b32 {value}, 0", f"s_mov_b64 exec, {saved}")
-        self.emit(f"v_mov_b32 {value}, {self.pick(self.sure)}", "s_mov_b64 exec, -1", f"v_mov_b32 {shifted}, 0")
+        self.emit(
+            f"v_mov_b32 {value}, {self.pick(self.sure)}", "s_mov_b64 exec, -1", f"v_mov_b32 {shifted}, 0"
+        )
         self.emit(f"v_mov_b32_dpp {shifted}, {value} row_shr:2", f"v_add_u32 {value}, {shifted}, {value}")
         self.emit(f"s_mov_b64 exec, {saved}", f"v_mov_b32 {result}, {value}")
         self.sure.append(result)
@@ -177,12 +181,17 @@ class Writer:
         ways = [
             [f"s_and_saveexec_b64 {saved}, {mask}"],
             [f"s_mov_b64 {saved}, exec", f"s_andn2_b64 exec, exec, {mask}"],
-            [f"s_mov_b64 {saved}, exec", f"v_cmpx_lt_u32 vcc, {self.pick(self.sure)}, {self.pick(self.sure)}"],
+            [
+                f"s_mov_b64 {saved}, exec",
+                f"v_cmpx_lt_u32 vcc, {self.pick(self.sure)}, {self.pick(self.sure)}",
+            ],
         ]
         self.emit(*self.chance.choice(ways))
         self.arm()
         opaque = ["s_cmp_eq_u32 0, 0", f"s_cselect_b64 exec, {saved}, 0"]
-        self.emit(*self.chance.choice([[f"s_or_b64 exec, exec, {saved}"], [f"s_mov_b64 exec, {saved}"], opaque]))
+        self.emit(
+            *self.chance.choice([[f"s_or_b64 exec, exec, {saved}"], [f"s_mov_b64 exec, {saved}"], opaque])
+        )
 
     def divergent_if_else(self):
         saved, joined = self.fresh("s", 2), self.fresh()
@@ -191,7 +200,11 @@ class Writer:
             [
                 ([], [f"s_andn2_b64 exec, {saved}, exec"], "mov_b64 exec"),
                 ([others], [f"s_andn2_saveexec_b64 {saved}, {saved}"], "or_b64 exec, exec"),
-                ([others], [f"s_or_saveexec_b64 {saved}, {saved}", f"s_xor_b64 exec, exec, {saved}"], "or_b64 exec, exec"),
+                (
+                    [others],
+                    [f"s_or_saveexec_b64 {saved}, {saved}", f"s_xor_b64 exec, exec, {saved}"],
+                    "or_b64 exec, exec",
+                ),
             ]
         )
         self.emit(f"s_and_saveexec_b64 {saved}, {self.condition()}", *start)
@@ -202,7 +215,13 @@ class Writer:
         self.sure.append(joined)
 
     def divergent_loop(self):
-        count, last, masks, top, end = self.fresh(), self.fresh(), self.fresh("s", 2), self.label(), self.label()
+        count, last, masks, top, end = (
+            self.fresh(),
+            self.fresh(),
+            self.fresh("s", 2),
+            self.label(),
+            self.label(),
+        )
         gathers = self.chance.random() < 0.5
         self.emit(f"v_and_b32 {count}, 24, {self.pick(self.sure)}")
         self.emit(f"s_mov_b64 {masks}, {0 if gathers else 'exec'}", f"{top}:")
@@ -239,7 +258,14 @@ class Writer:
         self.emit(f"; asmgen: {self.chance.choice(['fence', 'keep', 'interleave vector=2 vector_memory=1'])}")
 
 
-_PLAIN = [*["arithmetic"] * 5, *["copy", "output", "across", "load"] * 2, "scalar", "tied", "gather", "shared"]
+_PLAIN = [
+    *["arithmetic"] * 5,
+    *["copy", "output", "across", "load"] * 2,
+    "scalar",
+    "tied",
+    "gather",
+    "shared",
+]
 _PLAIN += ["whole_wave", "matrix", "marker"]
 _NESTED = ["divergent_if", "divergent_if_else", "divergent_loop", "uniform_loop", "uniform_if_else"]
 

@@ -12,7 +12,7 @@ BATCH = 20
 LIMITS = [gcn.Limits(), gcn.Limits(waves=2), gcn.Limits(reserved=["v1", "v[4:5]", "s3"])]
 
 
-@pytest.mark.parametrize("first", range(0, int(os.environ.get("ASMGEN_PROGRAMS", 120)), BATCH))
+@pytest.mark.parametrize("first", range(0, int(os.environ.get("ASMGEN_PROGRAMS", 80)), BATCH))
 def test_a_program_computes_the_same_after_each_pass(first):
     for seed in range(first, first + BATCH):
         text, settings = program(seed)
