@@ -2066,11 +2066,10 @@ class _Op_slct(Op):
 
 class _Op_spcompress(Op):
     b16: Self
-    """Keep two elements of each four, chosen as `descriptor` says."""
     b2: Self
     b4: Self
     b8: Self
-    """Keep two elements of each four, chosen as `descriptor` says."""
+    sp__2_4: Self
     x1: Self
     x16: Self
     x2: Self
@@ -2083,30 +2082,18 @@ class _Op_spcompress(Op):
 
 class _Op_spdecompress(Op):
     b16: Self
-    """spdecompress.b16.b2.sp::1:2: Spread one element for each group of 2 or 4 over a dense vector, with
-    zeros between them.
-
-    spdecompress.b16.b2.sp::2:4: Spread two elements for each group of 4 over a dense vector, with zeros
-    between them.
-
-    spdecompress.b16.b4.sp::1:8: Spread one or two elements for each group of 8 or 16 over a dense vector,
-    with zeros between them.
-    """
     b2: Self
     b4: Self
     b8: Self
-    """spdecompress.b8.b2.sp::1:2: Spread one element for each group of 2 or 4 over a dense vector, with
-    zeros between them.
-
-    spdecompress.b8.b2.sp::2:4: Spread two elements for each group of 4 over a dense vector, with zeros
-    between them.
-
-    spdecompress.b8.b4.sp::1:8: Spread one or two elements for each group of 8 or 16 over a dense vector,
-    with zeros between them.
-
-    spdecompress.b8.b4.sp::4:8: Spread four bytes for each group of 8 or 16 over a dense vector, with zeros
-    between them.
-    """
+    sp__1_16: Self
+    sp__1_2: Self
+    sp__1_4: Self
+    sp__1_8: Self
+    sp__2_16: Self
+    sp__2_4: Self
+    sp__2_8: Self
+    sp__4_16: Self
+    sp__4_8: Self
     x1: Self
     x16: Self
     x2: Self
@@ -2441,10 +2428,11 @@ class _Op_tcgen05_ld(Op):
     """tcgen05.ld.red: Start loading a warp's registers from tensor memory, and find each lane's least or
     greatest value.
 
-    tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4: Start loading the least or greatest two
-    of each four values, and find the least or greatest of all.
+    tcgen05.ld.red.spcompress: Start loading the least or greatest two of each four values, and find the
+    least or greatest of all.
     """
     s32: Self
+    sp__2_4: Self
     spcompress: Self
     """Start loading from tensor memory the least or greatest two of each four values."""
     sync: Self
@@ -2577,11 +2565,10 @@ class _Op_tcgen05(Op):
     ld: _Op_tcgen05_ld
     """tcgen05.ld: Start loading a warp's registers from tensor memory.
 
-    tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4: Start loading from tensor memory the least or
-    greatest two of each four values.
+    tcgen05.ld.spcompress: Start loading from tensor memory the least or greatest two of each four values.
 
-    tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4: Start loading the least or greatest two
-    of each four values, and find the least or greatest of all.
+    tcgen05.ld.red.spcompress: Start loading the least or greatest two of each four values, and find the
+    least or greatest of all.
 
     tcgen05.ld.red: Start loading a warp's registers from tensor memory, and find each lane's least or
     greatest value.
@@ -3559,17 +3546,13 @@ slct: _Op_slct
 spcompress: _Op_spcompress
 """Keep two elements of each four, chosen as `descriptor` says."""
 spdecompress: _Op_spdecompress
-"""spdecompress.b8.b2.sp::1:2: Spread one element for each group of 2 or 4 over a dense vector, with zeros
-between them.
+"""Spread one element for each group of 2 or 4 over a dense vector, with zeros between them.
 
-spdecompress.b8.b2.sp::2:4: Spread two elements for each group of 4 over a dense vector, with zeros between
-them.
+Spread two elements for each group of 4 over a dense vector, with zeros between them.
 
-spdecompress.b8.b4.sp::1:8: Spread one or two elements for each group of 8 or 16 over a dense vector, with
-zeros between them.
+Spread one or two elements for each group of 8 or 16 over a dense vector, with zeros between them.
 
-spdecompress.b8.b4.sp::4:8: Spread four bytes for each group of 8 or 16 over a dense vector, with zeros
-between them.
+Spread four bytes for each group of 8 or 16 over a dense vector, with zeros between them.
 """
 sqrt: _Op_rcp
 """The square root of a."""
@@ -3630,11 +3613,10 @@ tanh: _Op_tanh
 Approximate the hyperbolic tangent of a, in half precision.
 """
 tcgen05: _Op_tcgen05
-"""tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4: Start loading from tensor memory the least or
-greatest two of each four values.
+"""tcgen05.ld.spcompress: Start loading from tensor memory the least or greatest two of each four values.
 
-tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4: Start loading the least or greatest two of
-each four values, and find the least or greatest of all.
+tcgen05.ld.red.spcompress: Start loading the least or greatest two of each four values, and find the least
+or greatest of all.
 
 tcgen05.alloc: Wait for free columns of tensor memory, take them, and write their address to shared memory.
 

@@ -19,7 +19,7 @@ _FINAL_NUL = r"\x00[\x00 \t\r\n]*+\Z"
 GAP = rf"[ \t\r\n]*+(?>(?:(?:{LINE_COMMENT}|{BLOCK_COMMENT}|[\f\x1a]|{_FINAL_NUL})[ \t\r\n]*+)*)"
 
 IDENTIFIER = r"(?:[%_$][A-Za-z0-9_$]++|[A-Za-z][A-Za-z0-9_$]*+)"
-DOT_WORD = r"\.[\w$]++(?>(?:::\w++)*)"
+DOT_WORD = r"\.[\w$]++(?>(?:::\w++(?::[0-9]++)?)*)"
 NUMBER = (
     r"(?:(?:[1-9][0-9]*+|0[0-7]*+|0[xX][0-9a-fA-F]++|0[bB][01]++)U?(?!\.)"
     r"|0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}"
