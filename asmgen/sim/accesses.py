@@ -28,7 +28,6 @@ class Proxy(enum.IntEnum):
 
     GENERIC = 0
     ASYNC = 1
-    EITHER = 2
 
 
 class Access(NamedTuple):
@@ -49,9 +48,12 @@ class Access(NamedTuple):
 class Operation:
     """Asynchronous work that `agents` started, one piece each. Its data moves at once, but its accesses
     are ordered only before those who know that it is complete. `cure` says how to wait for it.
+
+    A copy that lays a tile out has that tile's `swizzle`.
     """
 
-    def __init__(self, agents: Array, cure: str) -> None:
+    def __init__(self, agents: Array, cure: str, swizzle: int | None = None) -> None:
+        self.swizzle = swizzle
         self.agents = agents
         self.cure = cure
         self._waited = np.full(len(agents), _NEVER, np.int32)
@@ -63,8 +65,10 @@ class Operation:
         self._waited[pieces] = np.minimum(self._waited[pieces], time)
 
     def complete_on(self, pieces: Array | slice, signal: int, count: int) -> None:
-        """These `pieces` are complete once `signal` has reached `count`."""
-        self._signal[pieces], self._count[pieces] = signal, count
+        """These `pieces` are complete once `signal` has reached `count`, if they have no signal yet."""
+        pieces = np.arange(len(self.agents))[pieces]
+        first = pieces[self._signal[pieces] == 0]
+        self._signal[first], self._count[first] = signal, count
 
     def is_known(self, order: Order, threads: Array, agents: Array) -> Array:
         """Whether each of `threads` knows that the piece of the agent beside it is complete."""

@@ -95,6 +95,12 @@ class Monitor:
             message = f"{who} reads {what}, which nothing has written"
             self.findings.note("error", "uninitialized", message, access.origin, "write it before reading it")
 
+    def last_writes(self, region: Region, offsets: Array) -> list[tuple[Access, Operation | None]]:
+        """The ordinary writes whose values are now at `offsets`."""
+        shadow = self._shadows.get(region)
+        stamps = np.unique(shadow.writer(offsets // shadow.cell_bytes) & _TIME_MASK) if shadow else ()
+        return [self._events[time] for time in stamps if time]
+
     def forget(self, region: Region) -> None:
         """Drop the history of a region that is gone, such as the shared memory of a batch."""
         self._shadows.pop(region, None)

@@ -5,5 +5,6 @@ semantics/ registers for its form. A `Machine` runs those steps on a `Strand` of
 """
 
 from asmgen.sim.ptx.linker import load
+from asmgen.sim.ptx.tensor_maps import encode_tensor_map
 
-__all__ = ["load"]
+__all__ = ["encode_tensor_map", "load"]

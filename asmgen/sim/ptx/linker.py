@@ -11,6 +11,7 @@ from asmgen.sim.ptx import semantics
 from asmgen.sim.ptx.kernel import Kernel
 from asmgen.sim.ptx.operands import Operands
 from asmgen.sim.ptx.program import Home, Line, Program, Routine, Slot, Step, Unsupported
+from asmgen.sim.ptx.semantics.accumulators import watch_registers
 from asmgen.sim.ptx.site import Site
 from asmgen.sim.ptx.strand import Strand
 from asmgen.sim.ptx.variables import Variables
@@ -61,6 +62,7 @@ class _Linker:
                     self._compile(ir.Instruction(("", ";"), statement.origin, "ret"))
                     self._routine = None
         self._variables.finish()
+        watch_registers(program)
         return program
 
     def _begin(self, header: FunctionHeader) -> None:

@@ -44,12 +44,16 @@ class Unit:
 
 
 class Wait(NamedTuple):
-    """Why threads are stuck. A `code` other than "deadlock" marks the cause of the other waits."""
+    """Why threads are stuck. A `code` other than "deadlock" marks the cause of the other waits.
+
+    `at` is the instruction that waits, if the threads stand elsewhere in a loop around it.
+    """
 
     reason: str
     cure: str = ""
     code: str = "deadlock"
     related: tuple[Origin, ...] = ()
+    at: Origin | None = None
 
 
 class Machine:
@@ -181,14 +185,22 @@ class Machine:
         waits = [(strand, self._explain(strand)) for strand in strands]
         first, cause = min(waits, key=lambda wait: (wait[1].code == "deadlock", not wait[1].cure))
         notes = [
-            f"at {strand.origin.resolve()}, {self._who(strand)}: {wait.reason}"
+            f"at {(wait.at or strand.origin).resolve()}, {self._who(strand)}: {wait.reason}"
             for strand, wait in waits[:_MOST_PLACES_SHOWN]
             if strand is not first
         ]
-        related = (*cause.related, *[strand.origin for strand in strands if strand is not first])
+        related = (
+            *cause.related,
+            *[wait.at or strand.origin for strand, wait in waits if strand is not first],
+        )
         message = f"no thread can go on; here, {self._who(first)}: {cause.reason}"
         return self.findings.fault(
-            cause.code, message, first.origin, *notes, *filter(None, [cause.cure]), related=related
+            cause.code,
+            message,
+            cause.at or first.origin,
+            *notes,
+            *filter(None, [cause.cure]),
+            related=related,
         )
 
     def _explain(self, strand: Strand) -> Wait:

@@ -119,3 +119,4 @@ class Program:
     shared: dict[Home, int] = field(default_factory=dict)
     constants: Layout = field(default_factory=lambda: Layout("const"))
     constant_memory: Region | None = None
+    wgmma_registers: set[Slot] = field(default_factory=set)

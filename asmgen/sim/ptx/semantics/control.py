@@ -52,6 +52,7 @@ def sleep(site: Site) -> Step:
 
 
 @semantics("griddepcontrol", "pmevent", "pmevent.mask", "prefetch", "prefetchu", "applypriority", "discard")
+@semantics("cp.async.bulk.prefetch", "cp.async.bulk.prefetch.tensor")
 def hint(site: Site) -> Step:
     """There is no cache or profiler here, and each kernel ends before the next starts."""
     return lambda strand: None

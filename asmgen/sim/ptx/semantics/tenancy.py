@@ -42,15 +42,16 @@ class Tenancy(Unit):
                 block, place = divmod(batch.first_agent + guest, batch.stride)
                 if block not in known or known[block][place] < times[guest]:
                     what = f"{batch.name(guest)} uses its shared memory here"
-                    self._report(host, origin, what, "end the kernel with barrier.cluster.arrive and .wait")
+                    self.report(host, origin, what, "end the kernel with barrier.cluster.arrive and .wait")
         for (host, signal), (count, origin, what, cure) in self._claims.items():
             if machine.order.signalled(self._threads_of(host), signal).max() < count:
-                self._report(host, origin, what, cure)
+                self.report(host, origin, what, cure)
 
     def _threads_of(self, block: int) -> Array:
         return np.arange(block * self.machine.batch.stride, (block + 1) * self.machine.batch.stride)
 
-    def _report(self, host: int, origin: Origin, what: str, cure: str) -> None:
+    def report(self, host: int, origin: Origin, what: str, cure: str) -> None:
+        """End the launch, because the block `host` may exit while `what` goes on."""
         machine = self.machine
         message = f"{machine.batch.grid.name_block(machine.batch.first_block + host)} may exit while {what}"
         raise machine.findings.fault("early-exit", message, origin, cure, related=(machine.last_exit[host],))

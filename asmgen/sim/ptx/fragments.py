@@ -1,0 +1,64 @@
+"""Converts between the registers of a warp and the matrices that they hold.
+
+A lane is number `4 * group + member`. Matrices have a leading axis of warps, and hold float64, or for
+integer types, int64.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from asmgen.core.dtypes import DType
+from asmgen.sim.grid import Array
+
+_GROUPS, _MEMBERS = 8, 4
+
+
+def numbers(content: Array, dtype: DType) -> Array:
+    """The elements in rows of bytes, along the last axis."""
+    if dtype.bits < 8:
+        parts = content[..., None] >> np.arange(0, 8, dtype.bits, dtype=np.uint8) & (1 << dtype.bits) - 1
+        values = parts.reshape(*content.shape[:-1], -1).astype(np.int64)
+        return values - (values >> dtype.bits - 1 << dtype.bits) if dtype.family == "signed" else values
+    content = np.ascontiguousarray(content)
+    if dtype.name == "tf32":
+        content = (content.view(np.uint32) & 0xFFFFE000).view(np.uint8)
+    return content.view(dtype.numpy).astype(np.float64 if dtype.is_float else np.int64)
+
+
+def _by_lane(registers: list[Array], dtype: DType) -> Array:
+    """The elements as `[warp, group, member, register, element]`."""
+    content = np.stack(registers, axis=1).view(np.uint8)
+    return numbers(content.reshape(-1, _GROUPS, _MEMBERS, len(registers), registers[0].itemsize), dtype)
+
+
+def left_matrix(registers: list[Array], dtype: DType, rows: int) -> Array:
+    """A, whose registers go down its bands of eight rows, and then along K."""
+    held = _by_lane(registers, dtype)
+    bands = rows // _GROUPS
+    split = held.reshape(len(held), _GROUPS, _MEMBERS, -1, bands, held.shape[-1])
+    return split.transpose(0, 4, 1, 3, 2, 5).reshape(len(held), rows, -1)
+
+
+def right_matrix(registers: list[Array], dtype: DType) -> Array:
+    """B, of eight columns, each of which one group holds."""
+    return left_matrix(registers, dtype, _GROUPS).transpose(0, 2, 1)
+
+
+def sums_matrix(registers: list[Array], dtype: DType, rows: int) -> Array:
+    """C or D, of which a lane holds two neighbours in each 8 × 8 block."""
+    held = _by_lane(registers, dtype)
+    split = held.reshape(len(held), _GROUPS, _MEMBERS, -1, rows // _GROUPS, 2)
+    return split.transpose(0, 4, 1, 3, 2, 5).reshape(len(held), rows, -1)
+
+
+def sums_registers(matrix: Array, dtype: DType, saturates: bool = False) -> list[Array]:
+    """The inverse of `sums_matrix`, rounding to `dtype`."""
+    warps, rows, _ = matrix.shape
+    if saturates:
+        matrix = matrix.clip(dtype.integers[0], dtype.integers[-1])
+    split = matrix.astype(dtype.numpy).reshape(warps, rows // _GROUPS, _GROUPS, -1, _MEMBERS, 2)
+    by_thread = np.ascontiguousarray(split.transpose(0, 2, 4, 3, 1, 5)).reshape(
+        warps * _GROUPS * _MEMBERS, -1
+    )
+    return list(by_thread.view(f"u{max(dtype.size, 4)}").T)

@@ -1,0 +1,130 @@
+"""The matrix instructions of one warp: `ldmatrix`, `stmatrix`, `movmatrix` and `mma`.
+
+Products are summed in float64 and rounded once, so their last bits may differ from a GPU's.
+"""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from asmgen.core.dtypes import DType, find_dtype
+from asmgen.sim.grid import Array, Threads
+from asmgen.sim.ptx import fragments
+from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.semantics.convergence import aligned
+from asmgen.sim.ptx.semantics.memory import touches
+from asmgen.sim.ptx.site import Site, semantics
+from asmgen.sim.ptx.strand import LANES, Strand
+
+_SIDE = 8
+_ROW_BYTES = 16
+
+
+def by_whole_groups(step: Step, width: int = LANES) -> Step:
+    """`step`, which needs every thread of each warp or warpgroup, since each holds a part of a matrix."""
+
+    def checked(strand: Strand) -> Threads | None:
+        starts = strand.threads - strand.threads % strand.machine.batch.stride % width
+        first, counts = np.unique(starts, return_index=True, return_counts=True)[1:]
+        if counts.min() < width:
+            deed = f"runs a matrix instruction with only {counts.min()} of the {width} threads that it takes"
+            raise strand.fault("divergence", first[counts.argmin()], deed)
+        return step(strand)
+
+    return aligned(checked, width)
+
+
+def shape_and_types(site: Site) -> tuple[list[int], list[DType]]:
+    """The M, N and K in an opcode, and its types in order."""
+    shape = next(found for word in site.words if (found := re.fullmatch(r"m(\d+)n(\d+)k(\d+)", word)))
+    return [int(side) for side in shape.groups()], [
+        dtype for word in site.words if (dtype := find_dtype(word))
+    ]
+
+
+def _row_givers(site: Site, strand: Strand) -> Strand:
+    """The lanes whose addresses are used. They act for the whole warp, so it is synchronised around them."""
+    strand.machine.order.sync_warps(strand.threads)
+    return strand.only(strand.threads % LANES < _SIDE * site["count"])
+
+
+def _require_plain(site: Site) -> None:
+    if "m8n8" not in site:
+        raise Unsupported(site.instruction.opcode)
+
+
+@semantics("ldmatrix")
+def load_matrices(site: Site) -> Step:
+    _require_plain(site)
+    write, address, access = site.destination("d"), site.address("address"), site.access(reads=True)
+
+    def step(strand: Strand) -> None:
+        givers = _row_givers(site, strand)
+        rows = np.empty((len(givers), _ROW_BYTES), np.uint8)
+        for touch, at in touches(givers, access, address, _ROW_BYTES):
+            rows[at] = strand.machine.monitor.load(touch, _ROW_BYTES)
+        strand.machine.order.sync_warps(strand.threads)
+        matrices = rows.view(np.uint16).reshape(-1, site["count"], _SIDE, _SIDE)
+        values = [_as_register(matrix, "trans" in site) for matrix in matrices.swapaxes(0, 1)]
+        write(strand, values)
+
+    return by_whole_groups(step)
+
+
+@semantics("stmatrix")
+def store_matrices(site: Site) -> Step:
+    _require_plain(site)
+    read, address, access = site.source("fragments"), site.address("address"), site.access(writes=True)
+
+    def step(strand: Strand) -> None:
+        matrices = np.stack([_as_matrix(register, "trans" in site) for register in read(strand)], axis=1)
+        rows = np.ascontiguousarray(matrices).view(np.uint8).reshape(-1, _ROW_BYTES)
+        for touch, at in touches(_row_givers(site, strand), access, address, _ROW_BYTES):
+            strand.machine.monitor.store(touch, rows[at])
+        strand.machine.order.sync_warps(strand.threads)
+        strand.machine.scheduler.changed()
+
+    return by_whole_groups(step)
+
+
+@semantics("movmatrix")
+def transpose(site: Site) -> Step:
+    write, read = site.destination("d"), site.source("a")
+    return by_whole_groups(lambda strand: write(strand, _as_register(_as_matrix(read(strand), False), True)))
+
+
+def _as_matrix(register: Array, transposed: bool) -> Array:
+    matrices = np.array(register, np.uint32).view(np.uint16).reshape(-1, _SIDE, _SIDE)
+    return matrices.swapaxes(1, 2) if transposed else matrices
+
+
+def _as_register(matrices: Array, transposed: bool) -> Array:
+    return np.ascontiguousarray(matrices.swapaxes(1, 2) if transposed else matrices).view(np.uint32).ravel()
+
+
+@semantics("mma")
+def multiply(site: Site) -> Step:
+    (rows, _, _), (d_type, a_type, b_type, c_type, *_) = shape_and_types(site)
+    is_quartered = "m8n8k4" in site and a_type.bits == 16
+    if (
+        site["sparse"]
+        or site["kind"]
+        or "block_scale" in site
+        or is_quartered
+        or site["rounding"] not in (None, "rn")
+    ):
+        raise Unsupported(site.instruction.opcode)
+    write, (a, b, c) = site.destination(0), map(site.source, (1, 2, 3))
+
+    def step(strand: Strand) -> None:
+        left, right = (
+            fragments.left_matrix(a(strand), a_type, rows),
+            fragments.right_matrix(b(strand), b_type),
+        )
+        product = left @ (1 - right) + (1 - left) @ right if "xor" in site else left @ right
+        total = product + fragments.sums_matrix(c(strand), c_type, rows)
+        write(strand, fragments.sums_registers(total, d_type, "satfinite" in site))
+
+    return by_whole_groups(step)

@@ -1,0 +1,303 @@
+"""Barriers in shared memory, which count arrivals and bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from asmgen.core.location import Origin
+from asmgen.sim.clocks import NOTHING, Clock
+from asmgen.sim.grid import Array, Threads, groups
+from asmgen.sim.monitor import Touch
+from asmgen.sim.ptx.machine import Machine, Unit, Wait
+from asmgen.sim.ptx.operands import Address
+from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.semantics.memory import touches
+from asmgen.sim.ptx.semantics.tenancy import Tenancy
+from asmgen.sim.ptx.site import Site, semantics
+from asmgen.sim.ptx.strand import Strand
+
+_SIZE = 8
+_LARGEST_COUNT = (1 << 20) - 1
+_PENDING_SHIFT = 32
+
+
+@dataclass(eq=False)
+class MBarrier:
+    """`phase` counts the completed phases, and `signal` is how clocks know of them.
+
+    `released` is what arrivals have made known so far, and `history` what they had by the end of each of
+    the last three phases. `feeders` are the instructions that the open phase's bytes have come from.
+    """
+
+    offset: int
+    expected: int
+    signal: int
+    maker: int
+    made_at: int
+    origin: Origin
+    pending: int = field(init=False)
+    phase: int = 0
+    bytes_expected: int = 0
+    bytes_come: int = 0
+    released: Clock = NOTHING
+    history: tuple[Clock, ...] = (NOTHING,) * 3
+    feeders: dict[Origin, None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.pending = self.expected
+
+    def settle(self) -> None:
+        """End the phase, if it has all that it waits for."""
+        if not self.pending and self.bytes_expected == self.bytes_come:
+            self.phase += 1
+            self.released = self.released.join(Clock(signals={self.signal: self.phase}))
+            self.history = (*self.history[1:], self.released)
+            self.pending, self.bytes_expected, self.bytes_come, self.feeders = self.expected, 0, 0, {}
+
+    def count_bytes(self, origin: Origin, *, expected: int = 0, come: int = 0) -> None:
+        self.bytes_expected += expected
+        self.bytes_come += come
+        self.feeders[origin] = None
+        self.settle()
+
+
+class MBarriers(Unit):
+    """The barriers of a batch, by their offsets in its shared memory."""
+
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self.by_offset: dict[int, MBarrier] = {}
+        # For each thread, the barrier that it last found wanting, and the line and the parity of that wait.
+        self._wanting = np.full((3, machine.batch.size), -1)
+
+    def offsets(self, strand: Strand, address: Address) -> Array:
+        """Where each thread's barrier is."""
+        offsets = np.empty(len(strand), np.int64)
+        for region, at, found in self.machine.spaces.locate(
+            strand, address.space, address.read(strand), _SIZE, align=_SIZE
+        ):
+            if region.space != "shared":
+                raise strand.fault(
+                    "mbarrier", 0, f"looks for an mbarrier in {region.space} memory, not shared"
+                )
+            offsets[at] = found
+        return offsets
+
+    def are_made(self, strand: Strand, offsets: Array) -> Array:
+        """Which threads' barriers exist. The others wait, so that a late `init` can be named."""
+        is_made = np.ones(len(strand), bool)
+        for offset, at in groups(offsets):
+            if offset not in self.by_offset:
+                is_made[at] = False
+                self.want(strand.only(at), offset, -1)
+        return is_made
+
+    def visible(self, strand: Strand, offsets: Array) -> Iterator[tuple[MBarrier, Array]]:
+        """Each barrier at `offsets`, with the positions of its users, who must know of its `init`."""
+        machine = self.machine
+        for offset, at in groups(offsets):
+            barrier, threads = self.by_offset[offset], strand.threads[at]
+            known = machine.order.knows(
+                threads, np.full(len(at), barrier.maker), np.full(len(at), barrier.made_at)
+            )
+            if machine.launch.is_checked and not known.all():
+                deed = f"uses {self.name(offset)}, but nothing orders that after its mbarrier.init"
+                cure = (
+                    "put a barrier after the init; for another block, fence.mbarrier_init and the cluster's"
+                )
+                raise strand.fault("mbarrier", at[known.argmin()], deed, cure, related=(barrier.origin,))
+            yield barrier, at
+
+    def arrive(
+        self, strand: Strand, barrier: MBarrier, counts: Array, clock: Clock, drops: bool = False
+    ) -> Array:
+        """Let each thread arrive so many times. Returns each one's state."""
+        states = []
+        for position, count in enumerate(counts.tolist()):
+            if count > barrier.pending:
+                deed = (
+                    f"arrives at {self.name(barrier.offset)}, whose phase has only {barrier.pending} to come"
+                )
+                cure = "give mbarrier.init the number of arrivals, and let a phase end before the next starts"
+                raise strand.fault(
+                    "mbarrier",
+                    position,
+                    deed,
+                    self._progress(barrier),
+                    cure,
+                    related=(barrier.origin, *barrier.feeders),
+                )
+            if not states or barrier.pending == barrier.expected:
+                barrier.released = barrier.released.join(clock)
+            states.append(barrier.pending << _PENDING_SHIFT | barrier.phase)
+            barrier.pending -= count
+            barrier.expected -= count * drops
+            barrier.settle()
+        self.machine.scheduler.changed()
+        return np.array(states, np.uint64)
+
+    def deliver(self, strand: Strand, offset: int, size: int) -> tuple[int, int]:
+        """Count the bytes of the one thread's copy. Returns the signal and count that say it is complete."""
+        machine = self.machine
+        ((barrier, _),) = self.visible(strand, np.array([offset]))
+        completion = (barrier.signal, barrier.phase + 1)
+        host = offset // machine.spaces.image.shared_bytes
+        cure = "wait for the copy's barrier before the last thread of the block exits"
+        machine.unit(Tenancy).claim(
+            host, *completion, strand.origin, "this copy writes its shared memory", cure
+        )
+        barrier.count_bytes(strand.origin, come=size)
+        machine.scheduler.changed()
+        return completion
+
+    def want(self, strand: Strand, offset: int, parity: Array | int) -> None:
+        """Remember what `strand` is waiting for, or with an `offset` of -1, that it no longer is."""
+        for row, value in zip(self._wanting, (offset, strand.line, parity), strict=True):
+            row[strand.select] = value
+
+    def name(self, offset: int) -> str:
+        return f"the mbarrier at {self.machine.spaces.shared.describe(offset)}"
+
+    def explain(self, strand: Strand) -> Wait | None:
+        offset, line, parity = self._wanting[:, strand.threads[0]].tolist()
+        if offset < 0:
+            return None
+        barrier, at = self.by_offset.get(offset), self.machine.program.lines[line].instruction.origin
+        if barrier is None:
+            return Wait(
+                f"{self.name(offset)} is never initialised", "run mbarrier.init first", "mbarrier", at=at
+            )
+        reason = f"a wait for parity {parity} of {self.name(offset)}; {self._progress(barrier)}"
+        related = (*barrier.feeders, barrier.origin)
+        if not barrier.pending:
+            return Wait(
+                reason, "expect_tx must count just the bytes that the copies bring", "mbarrier", related, at
+            )
+        cure = "check the count of its init, who arrives, and that the parity flips with each phase"
+        return Wait(reason, cure, related=related, at=at)
+
+    def _progress(self, barrier: MBarrier) -> str:
+        arrivals = f"{barrier.expected - barrier.pending} of {barrier.expected} arrivals"
+        transfer = f", and {barrier.bytes_come} of {barrier.bytes_expected} bytes" if barrier.feeders else ""
+        return f"its phase {barrier.phase} has {arrivals}{transfer}"
+
+
+def on_barriers(address: Address, act: Callable[[Strand, MBarriers, Array], None]) -> Step:
+    """A step that calls `act` with the threads whose barriers exist, and their offsets."""
+
+    def step(strand: Strand) -> Threads:
+        barriers = strand.machine.unit(MBarriers)
+        offsets = barriers.offsets(strand, address)
+        is_made = barriers.are_made(strand, offsets)
+        if is_made.any():
+            barriers.want(strand.only(is_made), -1, -1)
+            act(strand.only(is_made), barriers, offsets[is_made])
+        return strand.park(~is_made)
+
+    return step
+
+
+def _plain(site: Site) -> Address:
+    if site["multicast"] or site["phase_type"] or site["version"] == "layout::v1":
+        raise Unsupported(site.instruction.opcode)
+    return site.address("barrier")
+
+
+@semantics("mbarrier.init")
+def initialize(site: Site) -> Step:
+    address, counts, access = _plain(site), site.source("count"), site.access(writes=True)
+
+    def step(strand: Strand) -> None:
+        machine, barriers = strand.machine, strand.machine.unit(MBarriers)
+        offsets, expected = barriers.offsets(strand, address), counts(strand)
+        if (is_wrong := (expected == 0) | (expected > _LARGEST_COUNT)).any():
+            deed = f"gives an mbarrier a count of {expected[is_wrong][0]}, not 1 to {_LARGEST_COUNT}"
+            raise strand.fault("mbarrier", is_wrong.argmax(), deed)
+        for touch, at in touches(strand, access, address, _SIZE):
+            machine.monitor.store(touch, expected[at].astype(np.uint64)[:, None].view(np.uint8))
+        now, timer = machine.order.timer.tick(), machine.order.timer
+        for offset, at in groups(offsets):
+            maker = machine.batch.first_agent + int(strand.threads[at[0]])
+            barriers.by_offset[offset] = MBarrier(
+                offset, int(expected[at[0]]), timer.new_signal(), maker, now, strand.origin
+            )
+        machine.scheduler.changed()
+
+    return step
+
+
+@semantics("mbarrier.inval")
+def invalidate(site: Site) -> Step:
+    def step(strand: Strand) -> None:
+        barriers = strand.machine.unit(MBarriers)
+        for offset in barriers.offsets(strand, address).tolist():
+            barriers.by_offset.pop(offset, None)
+
+    address = _plain(site)
+    return step
+
+
+@semantics("mbarrier.expect_tx", "mbarrier.complete_tx")
+def count_bytes(site: Site) -> Step:
+    sizes, side = site.source("bytes"), "expected" if "expect_tx" in site else "come"
+
+    def act(strand: Strand, barriers: MBarriers, offsets: Array) -> None:
+        for barrier, at in barriers.visible(strand, offsets):
+            barrier.count_bytes(strand.origin, **{side: int(sizes(strand)[at].sum())})
+        strand.machine.scheduler.changed()
+
+    return on_barriers(_plain(site), act)
+
+
+@semantics(*[f"mbarrier.{name}{tx}" for name in ("arrive", "arrive_drop") for tx in ("", ".expect_tx")])
+def arrive(site: Site) -> Step:
+    write, access = site.destination("state"), site.access(reads=True, writes=True)
+    counts, sizes = (site.source(name) if site.has(name) else None for name in ("count", "bytes"))
+
+    def act(strand: Strand, barriers: MBarriers, offsets: Array) -> None:
+        machine, states = strand.machine, np.zeros(len(strand), np.uint64)
+        machine.order.timer.tick()
+        for barrier, at in barriers.visible(strand, offsets):
+            those = strand.only(at)
+            if sizes is not None:
+                barrier.count_bytes(strand.origin, expected=int(sizes(those).sum()))
+            release = machine.order.release_at_fence if "relaxed" in site else machine.order.release
+            times = counts(those) if counts else np.ones(len(those), int)
+            states[at] = barriers.arrive(those, barrier, times, release(those.threads), "arrive_drop" in site)
+        if "relaxed" not in site:
+            machine.unit(Tenancy).visit(Touch(access, strand.threads, machine.spaces.shared, offsets))
+        write(strand, states)
+
+    return on_barriers(_plain(site), act)
+
+
+@semantics(*[f"mbarrier.{name}{how}" for name in ("test_wait", "try_wait") for how in ("", ".parity")])
+def wait(site: Site) -> Step:
+    write, by_parity = site.destination("done"), site.has("parity")
+    phases = site.source("parity" if by_parity else "state")
+
+    def act(strand: Strand, barriers: MBarriers, offsets: Array) -> None:
+        machine, is_done = strand.machine, np.zeros(len(strand), bool)
+        for barrier, at in barriers.visible(strand, offsets):
+            wanted = phases(strand)[at].astype(np.uint32)
+            is_done[at] = done = wanted % 2 != barrier.phase % 2 if by_parity else wanted < barrier.phase
+            if not done.all():
+                barriers.want(strand.only(at[~done]), barrier.offset, wanted[~done] % 2)
+                machine.polled(strand.threads[at[~done]])
+            passed = strand.threads[at[done]]
+            # A thread that can't be sure of the phase before might have passed on the one before that.
+            is_sure = machine.order.signalled(passed, barrier.signal) >= (barrier.phase - 1) * by_parity
+            machine.order.acquire(passed[is_sure], barrier.history[-1])
+            machine.order.acquire(passed[~is_sure], barrier.history[0])
+        write(strand, is_done)
+
+    return on_barriers(_plain(site), act)
+
+
+@semantics("mbarrier.pending_count")
+def pending_count(site: Site) -> Step:
+    write, state = site.destination("count"), site.source("state")
+    return lambda strand: write(strand, state(strand) >> _PENDING_SHIFT)

@@ -1,0 +1,201 @@
+"""Matrix products by a warpgroup, whose operands are found through their real descriptors."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from asmgen import ir
+from asmgen.core.dtypes import DType
+from asmgen.core.errors import KernelFault
+from asmgen.core.tensor_map import GRANULE
+from asmgen.sim.accesses import Access, Operation, Proxy
+from asmgen.sim.clocks import Clock
+from asmgen.sim.grid import Array
+from asmgen.sim.monitor import Touch
+from asmgen.sim.ptx import fragments
+from asmgen.sim.ptx.program import Slot, Step, Unsupported
+from asmgen.sim.ptx.semantics.accumulators import WARPGROUP, Hold, Warpgroup, Warpgroups
+from asmgen.sim.ptx.semantics.convergence import aligned
+from asmgen.sim.ptx.semantics.matrices import by_whole_groups, shape_and_types
+from asmgen.sim.ptx.site import Site, semantics
+from asmgen.sim.ptx.strand import LANES, Strand
+from asmgen.sim.ptx.tensor_maps import swizzled
+
+_WARP_ROWS = 16
+_CURE = "wait for that wgmma's group with wgmma.wait_group before the memory is handed on"
+
+
+class Descriptor(NamedTuple):
+    """Where a matrix is in shared memory. The distances are in bytes."""
+
+    start: int
+    leading: int
+    stride: int
+    phase: int
+    swizzle: int
+
+    @classmethod
+    def decode(cls, bits: int) -> Descriptor:
+        start, leading, stride = ((bits >> shift & 0x3FFF) * GRANULE for shift in (0, 16, 32))
+        return cls(start, leading, stride, bits >> 49 & 7, (0, 128, 64, 32)[bits >> 62])
+
+    def units(self, lines: int, line_bytes: int, is_transposed: bool) -> Array:
+        """The address of each 16 bytes of each line. Lines run along K, or if transposed, along M or N."""
+        line, byte = np.arange(lines)[:, None], np.arange(0, line_bytes, GRANULE)
+        width = self.swizzle or GRANULE
+        down, across = self.stride, self.leading
+        if is_transposed and not self.swizzle:
+            down, across = across, down
+        plain = self.start + line // 8 * down + line % 8 * width + byte // width * across + byte % width
+        return swizzled(plain, self.swizzle, self.phase).ravel()
+
+
+def read_matrix(
+    group: Strand,
+    access: Access,
+    operation: Operation,
+    bits: Array,
+    shape: tuple[int, int],
+    dtype: DType,
+    is_transposed: bool,
+) -> Array:
+    """The M × K or N × K matrix that the threads' descriptors, `bits`, describe."""
+    machine = group.machine
+    if bits.min() != bits.max():
+        raise group.fault(
+            "descriptor", (bits != bits[0]).argmax(), "has another descriptor than its warpgroup's first"
+        )
+    descriptor, (lines, length) = Descriptor.decode(int(bits[0])), shape[::-1] if is_transposed else shape
+    addresses = descriptor.units(lines, length * dtype.bits // 8, is_transposed)
+    owners = np.zeros(len(addresses), int)
+    try:
+        ((region, _, offsets),) = machine.spaces.locate(
+            group, "shared", addresses, GRANULE, align=GRANULE, owners=owners
+        )
+    except KernelFault as fault:
+        first, *rest = fault.diagnostics
+        meaning = f"this descriptor's offsets come to {descriptor.leading} and {descriptor.stride} bytes"
+        raise KernelFault(
+            replace(first, notes=(f"{meaning}: its fields count units of 16",)), *rest
+        ) from None
+    touch = Touch(
+        access, group.threads[owners], region, offsets, operation, tuple(group.threads[LANES::LANES])
+    )
+    content = machine.monitor.load(touch, GRANULE)
+    for earlier, copy in machine.monitor.last_writes(region, offsets):
+        if copy is not None and copy.swizzle not in (None, descriptor.swizzle):
+            deed = f"reads a tile with a swizzle of {descriptor.swizzle}, but its copy had {copy.swizzle}"
+            raise group.fault(
+                "swizzle",
+                0,
+                deed,
+                "make the descriptor and the tensor map from one Tile",
+                related=(earlier.origin,),
+            )
+    matrix = fragments.numbers(content.reshape(lines, -1), dtype)
+    return matrix.T if is_transposed else matrix
+
+
+def _slots(site: Site, name: str) -> set[Slot]:
+    operand = site.operand(name)
+    if not isinstance(operand, ir.Vector) and site.operands.length(operand) == 1:
+        return set()
+    symbols = [(each, site.operands.symbol(each)) for each in operand.names()]
+    return {slot for each, symbol in symbols if symbol for slot in site.operands.slots(each, symbol)}
+
+
+@semantics("wgmma.mma_async")
+def multiply(site: Site) -> Step:
+    if site["sp"]:
+        raise Unsupported(site.instruction.opcode)
+    (rows, columns, depth), (d_type, a_type, b_type) = shape_and_types(site)
+    sums, write = site.source("d"), site.destination("d")
+    a, b, accumulates = map(site.source, ("a", "b", "scale_d"))
+    constants = {
+        name: site.constant(name)
+        for name in ("scale_a", "scale_b", "transpose_a", "transpose_b")
+        if site.has(name)
+    }
+    sign = constants.get("scale_a", 1) * constants.get("scale_b", 1)
+    writes, reads = _slots(site, "d"), _slots(site, "a")
+    site.program.wgmma_registers |= writes | reads
+    access = site.access(reads=True, proxy=Proxy.ASYNC)
+
+    def step(strand: Strand) -> None:
+        machine, products = strand.machine, []
+        for warpgroup, at in machine.unit(Warpgroups).of(strand):
+            group = strand.only(np.arange(at.start, at.stop))
+            _hold(group, warpgroup, writes, reads)
+            operation = Operation(machine.batch.first_agent + group.threads[:1], _CURE)
+            operation.complete_on(slice(None), warpgroup.signal, warpgroup.committed + 1)
+            if reads:
+                left = fragments.left_matrix(a(group), a_type, _WARP_ROWS).reshape(rows, depth)
+            else:
+                left = read_matrix(
+                    group,
+                    access,
+                    operation,
+                    a(group),
+                    (rows, depth),
+                    a_type,
+                    bool(constants.get("transpose_a")),
+                )
+            right = read_matrix(
+                group,
+                access,
+                operation,
+                b(group),
+                (columns, depth),
+                b_type,
+                bool(constants.get("transpose_b")),
+            )
+            products.append(sign * left @ right.T)
+        total = np.reshape(products, (-1, _WARP_ROWS, columns))
+        keeps = accumulates(strand)[::LANES, None, None] != 0
+        total = total + np.where(keeps, fragments.sums_matrix(sums(strand), d_type, _WARP_ROWS), 0)
+        write(strand, fragments.sums_registers(total, d_type, "satfinite" in site))
+
+    return by_whole_groups(step, WARPGROUP)
+
+
+def _hold(group: Strand, warpgroup: Warpgroup, writes: set[Slot], reads: set[Slot]) -> None:
+    if not group.machine.launch.is_checked:
+        return
+    unfenced = [origin for slot, origin in warpgroup.unfenced.items() if slot in writes or slot in reads]
+    if unfenced or not warpgroup.is_fenced:
+        deed = "starts a wgmma with no wgmma.fence since its registers were last written"
+        raise group.fault("wgmma-fence", 0, deed, "put wgmma.fence before it", related=tuple(unfenced[:1]))
+    for hold in warpgroup.holds:
+        if not reads.isdisjoint(hold.writes):
+            deed = "takes A from registers that an earlier wgmma is still writing"
+            raise group.fault("wgmma-hold", 0, deed, "wait for that one first", related=(hold.origin,))
+    last = warpgroup.holds[-1] if warpgroup.holds else None
+    if (
+        last is not None
+        and last.group == warpgroup.committed
+        and writes <= last.writes
+        and reads <= last.reads
+    ):
+        return
+    warpgroup.holds.append(Hold(warpgroup.committed, group.origin, writes, reads))
+
+
+@semantics("wgmma.fence", "wgmma.commit_group", "wgmma.wait_group")
+def order(site: Site) -> Step:
+    most_pending = site.constant("pending") if site.has("pending") else None
+
+    def step(strand: Strand) -> None:
+        for warpgroup, at in strand.machine.unit(Warpgroups).of(strand):
+            if most_pending is not None:
+                done = warpgroup.committed - most_pending
+                warpgroup.holds = [hold for hold in warpgroup.holds if hold.group >= done]
+                strand.machine.order.acquire(strand.threads[at], Clock(signals={warpgroup.signal: done}))
+            elif "fence" in site:
+                warpgroup.is_fenced, warpgroup.unfenced = True, {}
+            else:
+                warpgroup.committed += 1
+
+    return aligned(step, WARPGROUP)

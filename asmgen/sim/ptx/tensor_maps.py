@@ -1,0 +1,114 @@
+"""A tensor map as 128 bytes of simulated memory, which kernels may copy and patch.
+
+The fields are those of `tensormap.replace`, under its names and codes. Axes run from the innermost out.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asmgen.core.dtypes import DType, as_dtype
+from asmgen.core.tensor_map import GRANULE, MAP_BYTES, box_obstacle
+from asmgen.runtime.backend import MapLayout
+from asmgen.sim.grid import Array
+
+_FIELDS = np.dtype(
+    [
+        ("global_address", "u8"),
+        ("global_stride", "u8", 5),
+        ("global_dim", "u8", 5),
+        ("box_dim", "u4", 5),
+        ("element_stride", "u1", 5),
+        *[(name, "u1") for name in ("rank", "elemtype", "interleave_layout", "swizzle_mode", "fill_mode")],
+        ("swizzle_atomicity", "u1"),
+    ]
+)
+_ELEMENT_TYPES = ("u8", "u16", "u32", "s32", "u64", "s64", "f16", "f32", "f32", "f64", "bf16", "tf32", "tf32")
+_SWIZZLES = (0, 32, 64, 128)
+
+
+class Box(NamedTuple):
+    """One box of a tensor, in units of 16 bytes in the order in which shared memory holds them.
+
+    `addresses` says where each unit is in global memory, `is_inside[unit, element]` which of its elements
+    are in the tensor, and `places` where it goes in shared memory before the swizzle.
+    """
+
+    addresses: Array
+    is_inside: Array
+    places: Array
+
+
+class TensorMapFields:
+    """A view of the map in `content`, through which it can also be changed."""
+
+    def __init__(self, content: Array) -> None:
+        self._fields = content[: _FIELDS.itemsize].view(_FIELDS)
+
+    def __getitem__(self, field: str) -> Any:
+        return self._fields[field][0].tolist()
+
+    def replace(self, field: str, value: int, axis: int | None = None) -> None:
+        self._fields[field][0 if axis is None else (0, axis)] = np.array(value, np.uint64)
+
+    @property
+    def rank(self) -> int:
+        return self["rank"] + 1
+
+    @property
+    def dtype(self) -> DType:
+        return as_dtype(_ELEMENT_TYPES[self["elemtype"]])
+
+    @property
+    def swizzle(self) -> int:
+        return _SWIZZLES[self["swizzle_mode"]]
+
+    def obstacle(self) -> str | None:
+        """Why these bytes are no map that the simulator can follow."""
+        rank = self.rank
+        if rank > 5 or self["elemtype"] >= len(_ELEMENT_TYPES) or self["swizzle_mode"] >= len(_SWIZZLES):
+            return "its rank, type or swizzle is none that is known"
+        if self["interleave_layout"] or self["swizzle_atomicity"] or max(self["element_stride"][:rank]) > 1:
+            return "interleaved layouts, element strides and wider swizzle atoms are not simulated"
+        if any(step % GRANULE for step in (self["global_address"], *self["global_stride"][: rank - 1])):
+            return f"its address and strides must be multiples of {GRANULE} bytes"
+        return box_obstacle(self.dtype, tuple(self["box_dim"][:rank][::-1]), self.swizzle)
+
+    def box(self, corner: list[int]) -> Box:
+        """The box whose first element has these coordinates."""
+        size, sides, extents = self.dtype.size, self["box_dim"], self["global_dim"]
+        columns = (corner[0] + np.arange(sides[0])).reshape(-1, GRANULE // size)
+        addresses, is_inside = columns[:, 0] * size, (columns >= 0) & (columns < extents[0])
+        for axis in range(1, self.rank):
+            index = corner[axis] + np.arange(sides[axis])
+            addresses = np.add.outer(index * self["global_stride"][axis - 1], addresses).ravel()
+            is_in_range = (index >= 0) & (index < extents[axis])
+            is_inside = (is_in_range[:, None, None] & is_inside).reshape(-1, GRANULE // size)
+        # A row that is shorter than the swizzle still takes its whole width.
+        row, unit = np.divmod(np.arange(len(addresses)), len(columns))
+        places = row * (self.swizzle or len(columns) * GRANULE) + unit * GRANULE
+        return Box(self["global_address"] + addresses, is_inside, places)
+
+
+def swizzled(addresses: Array, swizzle: int, phase: int = 0) -> Array:
+    """Where shared memory keeps what would be at `addresses` with no swizzle."""
+    return addresses ^ ((addresses >> 7) - phase << 4 & swizzle - GRANULE) if swizzle else addresses
+
+
+def encode_tensor_map(layout: MapLayout) -> bytes:
+    content = np.zeros(MAP_BYTES, np.uint8)
+    fields, name = TensorMapFields(content), layout.dtype.name
+    fields.replace("global_address", layout.address)
+    fields.replace("rank", len(layout.shape) - 1)
+    fields.replace(
+        "elemtype", _ELEMENT_TYPES.index(name if name in _ELEMENT_TYPES else f"u{layout.dtype.bits}")
+    )
+    fields.replace("swizzle_mode", _SWIZZLES.index(layout.swizzle))
+    fields.replace("fill_mode", layout.fill_nan)
+    by_axis = {"global_dim": layout.shape, "box_dim": layout.box, "global_stride": layout.strides[:-1]}
+    for field, values in by_axis.items():
+        for axis, value in enumerate(reversed(values)):
+            fields.replace(field, value, axis)
+    return content.tobytes()
