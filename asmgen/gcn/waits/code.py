@@ -91,7 +91,7 @@ def setups_of(module: Module, target: Target) -> Mapping[str | None, Setup]:
             *{_operation(module, s, hardware).traits for s in statements if isinstance(s, Instruction)}
         )
         is_called = bool(function and not function.is_kernel and "flow:exit" not in traits)
-        is_unattended = traits.isdisjoint(("wait", "nop", "dependency_wait", "unknown"))
+        is_unattended = traits.isdisjoint(("wait", "unknown"))
         earlier = found.get(name)
         found[name] = Setup(hardware, is_called, is_unattended and (not earlier or earlier.is_unattended))
     return found

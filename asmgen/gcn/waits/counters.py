@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from asmgen.gcn.binding import Cell
 from asmgen.gcn.waits.code import UNATTENDED, Code
+from asmgen.gcn.waits.correlation import feasible_blocks
 from asmgen.gcn.waits.dataflow import solve
 from asmgen.gcn.waits.operations import ANY_ORDER, Operation, Queue, capacities
 from asmgen.gcn.waits.rules import Level, Order, Traits, classified, rules
@@ -74,7 +75,7 @@ def missing_waits(code: Code, level: Level, early: Mapping[int, Early] | None = 
             queues.issue(operation, node)
         return queues.in_flight(code), waits
 
-    return solve(code.blocks, {}, _merged, run)
+    return solve(feasible_blocks(code), {}, _merged, run)
 
 
 class _Queues:

@@ -14,7 +14,7 @@ from asmgen.gcn.binding import Cell
 from asmgen.gcn.waits import cures
 from asmgen.gcn.waits.code import Code, code_of, setups_of
 from asmgen.gcn.waits.counters import Wait, missing_waits
-from asmgen.gcn.waits.hazards import Hazard, hazards
+from asmgen.gcn.waits.hazards import CLAUSE, Hazard, hazards
 from asmgen.gcn.waits.pacing import with_pacing
 from asmgen.gcn.waits.rules import Level
 from asmgen.ir import Module
@@ -67,14 +67,15 @@ def _of_waits(code: Code, waits: Sequence[Wait]) -> tuple[Diagnostic, int]:
 def _of_hazards(code: Code, own: Sequence[Hazard]) -> tuple[Diagnostic, int]:
     hazard = own[0]
     producer = _described(code, hazard.producer)
-    through = f", with which it shares {hazard.cell}" if hazard.cell and hazard.cell.file != "state" else ""
-    if hazard.why:
-        message = f"this comes too soon after {producer}{through}: {hazard.why}"
+    if hazard.cell and hazard.cell.file not in ("", "state"):
+        producer += f", with which it shares {hazard.cell},"
+    if hazard.cure:
+        message = f"this comes too soon after {producer.removesuffix(',')}"
     else:
-        states = counted(hazard.needs, "wait state")
-        message = f"this needs {states} after {producer}{through}, and has {hazard.has}"
-    notes = [f"{_advice(cures.padding(own))} (the rule is {hazard.rule})"]
-    if hazard.rule == "clause":
+        message = f"this needs {counted(hazard.needs, 'wait state')} after {producer} and has {hazard.has}"
+    notes = [hazard.why] if hazard.why else []
+    notes.append(f"{_advice(cures.padding(own))} (the rule is {hazard.rule})")
+    if hazard.rule == CLAUSE:
         notes.append("or end the target in :xnack-, if the code will never run with XNACK on")
     return _finding(code, "hazard", message, own, notes), hazard.producer
 

@@ -22,7 +22,11 @@ from asmgen.ir import Instruction
 
 K = TypeVar("K")
 
-_REPLAYED = "a page fault replays the whole clause"
+CLAUSE = "clause"
+"""The name of the rule for runs of memory instructions."""
+
+_SOURCE_LOST = "the two are in one clause, which a page fault would replay with that source overwritten"
+_WRITE_SEEN = "the two are in one clause, which a page fault would replay after this write"
 _IDLE = frozenset({"instruction", "nop"})
 
 
@@ -75,53 +79,48 @@ def hazards(code: Code, level: Level) -> list[Hazard]:
 
 
 def _first_hazard(code: Code, state: _State, node: int, level: Level) -> Hazard | None:
+    """Padding comes first, as it also ends a clause."""
     then = code.operations[node]
-    worst = None
-    if exposure(then).last_in:
-        for (producer, gone), elapsed in state.recent.items():
-            found = demand(code.operations[producer], then, level, elapsed, gone)
-            if found and (worst is None or found.states - elapsed >= worst.needs - worst.has):
-                cell = found.cell if found.rule.first.accesses else None
-                worst = Hazard(node, producer, found.rule.name, found.rule.level, cell, found.states, elapsed)
-    if worst:
-        return worst
-    if state.tokens and (ending := sequences.completed(state.tokens, then)):
-        rule, producer, cell = ending
-        assert then.bound
-        names = {operand.name: operand.cells[0] for operand in then.bound.operands if operand.cells}
-        return Hazard(
-            node, producer, rule.name, rule.level, cell, cure=rule.cure.format(**names), why=rule.why
-        )
-    clause = state.clauses.get(_clause_kind(then.traits))
-    return _clash(clause, then, node, level) if clause and clause.writers else None
-
-
-def _clash(clause: _Clause, then: Operation, node: int, level: Level) -> Hazard | None:
-    """Why `then` can't join `clause`, if it can't."""
-    readers, writers = (
-        dict.fromkeys(then.reads, node) | clause.readers,
-        dict.fromkeys(then.writes, node) | clause.writers,
+    return (
+        _too_near(code, state, node, level)
+        or _end_of_sequence(state.tokens, then, node)
+        or _clash(state.clauses.get(_clause_kind(then.traits)), then, node, level)
     )
+
+
+def _too_near(code: Code, state: _State, node: int, level: Level) -> Hazard | None:
+    then, worst = code.operations[node], None
+    for (producer, gone), elapsed in state.recent.items() if exposure(then).last_in else ():
+        found = demand(code.operations[producer], then, level, elapsed, gone)
+        if found and (worst is None or found.states - elapsed >= worst.needs - worst.has):
+            states, rule, cell = found
+            worst = Hazard(node, producer, rule.name, rule.level, cell, states, elapsed, why=rule.note)
+    return worst
+
+
+def _end_of_sequence(tokens: sequences.Tokens, then: Operation, node: int) -> Hazard | None:
+    ending = sequences.completed(tokens, then) if tokens else None
+    if ending is None or then.bound is None:
+        return None
+    rule, producer, cell = ending
+    names = {operand.name: operand.cells[0] for operand in then.bound.operands if operand.cells}
+    return Hazard(node, producer, rule.name, rule.level, cell, cure=rule.cure.format(**names), why=rule.why)
+
+
+def _clash(clause: _Clause | None, then: Operation, node: int, level: Level) -> Hazard | None:
+    """Why `then` can't join `clause`, if it can't."""
+    if clause is None or not clause.writers:
+        return None
+    readers = dict.fromkeys(then.reads, node) | clause.readers
+    writers = dict.fromkeys(then.writes, node) | clause.writers
     latest = max(clause.writers.values())
     if shared := readers.keys() & writers.keys():
         cell = min(shared)
         other = next((each for each in (readers[cell], writers[cell]) if each != node), latest)
-        return Hazard(
-            node,
-            other,
-            "clause",
-            Level.ERROR,
-            cell,
-            needs=1,
-            why=f"{_REPLAYED}, which overwrites its own source",
-        )
-    if (
-        level == Level.CAUTION
-        and UNATTENDED in then.traits
-        and not then.traits.isdisjoint(("store", "atomic", "direct"))
-    ):
-        why = f"{_REPLAYED}, and a load would then see this later write"
-        return Hazard(node, latest, "clause", Level.CAUTION, None, needs=1, why=why)
+        return Hazard(node, other, CLAUSE, Level.ERROR, cell, needs=1, why=_SOURCE_LOST)
+    is_cautious = level == Level.CAUTION and UNATTENDED in then.traits
+    if is_cautious and not then.traits.isdisjoint(("store", "atomic", "direct")):
+        return Hazard(node, latest, CLAUSE, Level.CAUTION, None, needs=1, why=_WRITE_SEEN)
     return None
 
 

@@ -11,12 +11,14 @@ from typing import NamedTuple
 from asmgen.core.targets import Target
 from asmgen.gcn.binding import Bound, BoundOperand, Cell
 from asmgen.gcn.operands import Call, Literal, Register, Resolved, Special
+from asmgen.gcn.virtual import Virtual
 from asmgen.gcn.waits.rules import Side, Traits, classified, rules
 from asmgen.spec import Variant
 
 Cells = frozenset[Cell]
 
 ANY_ORDER = "any_order"
+HIGH_HALF = ".h"
 NO_REGISTER: Cells = frozenset({Cell("", 0)})
 """What two instructions share when a rule names no register."""
 
@@ -69,31 +71,17 @@ class Operation:
         """The registers by which it can be that party to a hazard."""
         if not side.accesses:
             return NO_REGISTER
-        touched = [cell for access in side.accesses for cell in self._accessed(access)]
-        return frozenset([c for c in touched if (c.file[1] if c.is_virtual else c.file) in side.files])
-
-    def _accessed(self, access: str) -> Iterable[Cell]:
-        bound = self.bound
-        if access == "writes":
-            return self.writes
-        if access == "reads" or bound is None:
-            return self.reads
-        sources = [operand for operand in bound.all_operands if operand.is_read]
-        match access:
-            case "sources":
-                return _cells(sources)
-            case "kept":
-                return bound.partial
-            case "addend":
-                return _cells([_addend(bound)])
-            case "factors":
-                return _cells([source for source in sources if source is not _addend(bound)])
-            case "mask":
-                implied = [cell for cell in bound.implicit_reads if cell.file == "vcc"]
-                return implied + _cells([source for source in sources if source.name in _MASK_OPERANDS])
-            case "field":
-                return [Cell("state", number)] if (number := _state_number(bound)) is not None else []
-        return _cells([bound.operand(access)])
+        if self.bound is None:
+            return frozenset()
+        cells: list[Cell] = []
+        has_halves = "halves" in self.traits
+        for access in side.accesses:
+            operands, others = _accessed(self.bound, access)
+            cells += [cell for cell in others if cell.file in side.files]
+            for operand in operands:
+                if operand.cells and _file(operand.cells[0]) in side.files:
+                    cells += _halves(operand) if has_halves else operand.cells
+        return frozenset(cells)
 
 
 @functools.lru_cache(_REMEMBERED)
@@ -154,16 +142,18 @@ def _of_operands(bound: Bound) -> Iterator[str]:
     for operand in bound.operands:
         yield "operands"
         match operand.name, operand.value:
+            case _, Special("src_vccz" | "src_execz"):
+                yield "tests_a_mask"
             case "vdata", _ if len(operand.cells) > _WIDEST_PROMPT_STORE:
                 yield "wide"
             case "soffset", _ if operand.cells:
                 yield "scalar_offset"
             case "message", Call(_, (message, *_)) | Literal(message):
                 yield f"message:{message}"
+            case "src0" | "src1" | "src2", _ if operand.literal is not None or _is_scalar(operand):
+                yield "scalar_source"
             case "field", _:
                 yield f"state:{_state_number(bound)}"
-            case _, Special("src_vccz" | "src_execz" as name):
-                yield f"uses:{name}"
     yield from _of_selections(bound)
 
 
@@ -171,13 +161,15 @@ def _of_selections(bound: Bound) -> Iterator[str]:
     if bound.options.get("dst_sel", "DWORD") not in _WHOLE_REGISTER:
         yield "shifted"
     if bound.format == "vop3p":
-        halves = bound.options.get("op_sel_hi", (bound.is_a("packed") or bound.is_a("dot"),))
+        has_pairs = any(option.name == "op_sel" for option in bound.variant.options)
+        halves = bound.options.get("op_sel_hi", (has_pairs and (bound.is_a("packed") or bound.is_a("dot")),))
         if isinstance(halves, tuple) and halves[0]:
             yield "op_sel_hi:0"
     elif isinstance(bits := bound.options.get("op_sel"), tuple):
         yield from [f"op_sel:{place}" for place, bit in enumerate(bits) if bit]
         # The result's bit comes after one for each source.
-        if any(bits[sum(operand.role == "in" for operand in bound.operands) :]):
+        place = sum(operand.role == "in" for operand in bound.operands)
+        if place < len(bits) and bits[place]:
             yield "shifted"
 
 
@@ -226,9 +218,50 @@ def _state_number(bound: Bound) -> int | None:
     return None
 
 
-def _addend(bound: Bound) -> BoundOperand | None:
-    return next((operand for operand in bound.operands if operand.role == "inout"), bound.operand("src2"))
+def _is_scalar(operand: BoundOperand) -> bool:
+    return any(cell.file in ("s", "ttmp", "vcc", "m0") for cell in operand.cells)
 
 
-def _cells(operands: Iterable[BoundOperand | None]) -> list[Cell]:
-    return [cell for operand in operands if operand for cell in operand.cells]
+def _accessed(bound: Bound, access: str) -> tuple[Iterable[BoundOperand], Iterable[Cell]]:
+    """The operands behind `access`, and the registers that are no operand."""
+    sources = [operand for operand in bound.all_operands if operand.is_read]
+    results = [operand for operand in bound.all_operands if operand.is_written]
+    masks = [source for source in sources if source.name in _MASK_OPERANDS]
+    addend = next((source for source in sources if source.role == "inout"), bound.operand("src2"))
+    match access:
+        case "reads":
+            return sources, bound.implicit_reads
+        case "writes":
+            return results, bound.implicit_writes
+        case "sources":
+            return sources, ()
+        case "values":
+            return [source for source in sources if source not in masks], ()
+        case "mask":
+            return masks, [cell for cell in bound.implicit_reads if cell.file == "vcc"]
+        case "addend":
+            return [source for source in sources if source is addend], ()
+        case "factors":
+            return [source for source in sources if source is not addend], ()
+        case "kept":
+            # SDWA, and a write to half of a register, leave the rest alone without reading it.
+            merged = [] if bound.is_a("sdwa") else [result for result in results if not _half(result)]
+            return [result for result in merged if not bound.partial.isdisjoint(result.cells)], ()
+        case "field":
+            number = _state_number(bound)
+            return (), [] if number is None else [Cell("state", number)]
+    return [operand for operand in bound.operands if operand.name == access], ()
+
+
+def _file(cell: Cell) -> str:
+    return cell.file[1] if cell.is_virtual else cell.file
+
+
+def _half(operand: BoundOperand) -> str | None:
+    return operand.value.half if isinstance(operand.value, Register | Virtual) else None
+
+
+def _halves(operand: BoundOperand) -> list[Cell]:
+    """The cells of `operand`, with the high half of a VGPR as a cell of its own."""
+    high = [Cell(cell.file + HIGH_HALF, cell.number) for cell in operand.cells if _file(cell) == "v"]
+    return {"l": [*operand.cells], "h": high, None: [*operand.cells, *high]}[_half(operand)]

@@ -84,6 +84,7 @@ class Distance:
     pair: str | None
     states: ByClass[int | dict[str, int]]
     level: Level
+    note: str
 
 
 class Step(NamedTuple):
@@ -179,7 +180,8 @@ def _order(row: Mapping[str, Any], counters: list[str]) -> Order:
 
 def _distance(row: Mapping[str, Any]) -> Distance:
     first, then = _side(row["first"], row), _side(row["then"], row)
-    return Distance(row["name"], first, then, row.get("pair"), ByClass(row["states"]), _level(row))
+    states = ByClass(row["states"])
+    return Distance(row["name"], first, then, row.get("pair"), states, _level(row), row.get("note", ""))
 
 
 def _sequence(row: Mapping[str, Any]) -> Sequence:

@@ -6,7 +6,8 @@ import functools
 from typing import NamedTuple
 
 from asmgen.gcn.binding import Cell
-from asmgen.gcn.waits.operations import Cells, Operation
+from asmgen.gcn.waits.code import UNATTENDED
+from asmgen.gcn.waits.operations import HIGH_HALF, Cells, Operation
 from asmgen.gcn.waits.rules import Level, Sequence, Traits, rules
 
 _REMEMBERED = 1 << 16
@@ -29,8 +30,9 @@ def completed(tokens: Tokens, operation: Operation) -> tuple[Sequence, int, Cell
     """The first rule that `operation` ends, with the node of the step before and a register they share."""
     found = []
     for token, node in tokens.items():
-        if token.step == len(token.rule.steps) - 1 and (moved := _moved_on(token, operation)):
-            cell = min(moved.held[-1]) if moved.held else None
+        applies = token.rule.level < Level.CAUTION or UNATTENDED in operation.traits
+        if applies and token.step == len(token.rule.steps) - 1 and (moved := _moved_on(token, operation)):
+            cell = _whole(min(moved.held[-1])) if moved.held else None
             found.append((rules().sequences.index(token.rule), -node, str(cell), (token.rule, node, cell)))
     return min(found, key=lambda entry: entry[:3])[-1] if found else None
 
@@ -47,6 +49,10 @@ def after(tokens: Tokens, operation: Operation, node: int, level: Level) -> Toke
     return result
 
 
+def _whole(cell: Cell) -> Cell:
+    return Cell(cell.file.removesuffix(HIGH_HALF), cell.number)
+
+
 @functools.cache
 def _fresh(traits: Traits, level: Level) -> list[Token]:
     starting = [rule for rule in rules().sequences if rule.steps[0].side.condition.holds(traits)]
@@ -58,6 +64,11 @@ def _cells(rule: Sequence, step: int, operation: Operation) -> Cells:
     """The registers by which `operation` is that step, which are none if it is not."""
     side = rule.steps[step].side
     return operation.cells(side) if side.condition.holds(operation.traits) else frozenset()
+
+
+@functools.lru_cache(_REMEMBERED)
+def _written(rule: Sequence, operation: Operation) -> Cells:
+    return operation.cells(rule.steps[0].side._replace(accesses=("writes",)))
 
 
 @functools.cache
@@ -86,5 +97,5 @@ def _still_waiting(token: Token, operation: Operation) -> Token | None:
         return None
     left = tuple([(name, count - (name in operation.traits)) for name, count in left])
     if rule.forgets:
-        held = tuple([each - operation.writes for each in held])
+        held = tuple([each - _written(rule, operation) for each in held])
     return Token(rule, number, held, left) if all(held) and all(count >= 0 for _, count in left) else None
