@@ -86,3 +86,8 @@ def test_a_mistake_in_a_template_is_blamed_on_the_file_that_holds_it(tmp_path):
     with pytest.raises(SpecError, match="did you mean reg") as raised:
         spec(tmp_path, 'form f\n "F."\n use t\n')
     assert raised.value.location.file.endswith("prelude_more.isa")
+
+
+def test_an_opaque_group_is_known_by_whole_words_of_its_start(tmp_path):
+    isa = spec(tmp_path, "opaque image | exp\n")
+    assert [isa.is_opaque(name) for name in ("image_load", "exp", "expand")] == [True, True, False]

@@ -47,6 +47,8 @@ class RegisterFiles:
         match value:
             case Virtual():
                 self._require_file(value.file)
+                if not self._has(f"{value.file}{value.count - 1}"):
+                    raise Mismatch("register", f"{value} has more registers than {self._target} does")
                 return tuple([Cell(value.name, number) for number in value.numbers])
             case Register():
                 self._require_file(value.file)

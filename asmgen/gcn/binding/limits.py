@@ -31,7 +31,7 @@ def broken_limits(bound: Bound) -> Iterator[Mismatch]:
         message = f"an instruction has room for one literal, and this has {listed}"
         yield Mismatch("literal", message, "move one of them to a register first")
     if "constant_bus" in bound.variant.facts:
-        yield from _overloaded_bus(bound, [str(value) for value in literals.values()])
+        yield from _overloaded_bus(bound)
     if "op_sel" in bound.options:
         yield from _contradicted_halves(bound)
     if not bound.variant.facts.get("unchecked"):
@@ -93,8 +93,8 @@ def _contradicted_halves(bound: Bound) -> Iterator[Mismatch]:
             yield Mismatch("modifier", message, "leave op_sel out: .l and .h say it all")
 
 
-def _overloaded_bus(bound: Bound, literals: list[str]) -> Iterator[Mismatch]:
-    # A pair and its low half are two reads, so scalars are told apart by their names and not by their cells.
+def _overloaded_bus(bound: Bound) -> Iterator[Mismatch]:
+    # A pair and its low half are two reads, so scalars are told apart by name and not by cell.
     named = [
         str(unmodified(operand.value))
         for operand in bound.all_operands
@@ -103,7 +103,13 @@ def _overloaded_bus(bound: Bound, literals: list[str]) -> Iterator[Mismatch]:
         and _is_scalar(operand.value)
     ]
     implied = sorted({cell.file for cell in bound.implicit_reads}.intersection(_IMPLICIT_ON_THE_BUS))
-    scalars = [*dict.fromkeys(named + implied), *literals]
+    # One literal is two reads too, if it is read at two widths.
+    literals = {
+        operand.kind.arguments[0].endswith("64"): str(operand.value)
+        for operand in bound.all_operands
+        if operand.literal is not None
+    }
+    scalars = [*dict.fromkeys(named + implied), *literals.values()]
     limit = bound.variant.facts["constant_bus"]
     if len(scalars) > limit:
         message = f"{bound.variant.opcode} can read {counted(limit, 'scalar value')}, and this reads"

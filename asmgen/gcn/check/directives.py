@@ -1,4 +1,4 @@
-"""Directives outside kernel descriptors: whether llvm-mc knows each, and whether the target is right."""
+"""Directives outside kernel descriptors: whether llvm-mc knows each."""
 
 from __future__ import annotations
 
@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.spelling import did_you_mean
 from asmgen.core.targets import Target
-from asmgen.gcn import structure
 from asmgen.gcn.check.fields import FIELDS
-from asmgen.gcn.check.findings import error, target_directive
+from asmgen.gcn.check.findings import error
 from asmgen.ir import Directive, Module
 
 _WORDS = """
@@ -32,10 +31,6 @@ _BEFORE_VERSION_3 = (".hsa_code_object", ".amd_kernel_code_t", ".amdgpu_hsa_", "
 
 
 def check_directives(module: Module, target: Target) -> Iterator[Diagnostic]:
-    named, directive = structure.target_id(module), target_directive(module)
-    if named and directive and named.processor != target.name:
-        message = f"this module is for {named.processor}, but it is checked for {target}"
-        yield error("target", directive, message, "the assembler refuses it until this line is changed")
     is_in_descriptor = False
     for statement in module.expanded:
         if isinstance(statement, Directive):

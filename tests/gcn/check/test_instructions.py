@@ -107,14 +107,11 @@ def test_all_mistakes_come_in_one_run_in_order_and_a_repeated_one_once():
     assert found[2].location.callers[0].line == 8
 
 
-def test_code_needs_a_target_that_is_known_and_is_its_own():
+def test_code_needs_a_target_that_is_known_and_may_be_checked_for_another():
     assert "nothing says which target" in check("s_nop 0", None)[0].message
     header = '.amdgcn_target "amdgcn-amd-amdhsa--{}"\nv_mov_b64 v[0:1], 0\n'
     assert "does not know gfx1030" in check(header.format("gfx1030"), None)[0].message
-    assert [(each.code, each.line) for each in check(header.format("gfx942"), "gfx90a")] == [
-        ("target", 1),
-        ("target", 2),
-    ]
+    assert [(each.code, each.line) for each in check(header.format("gfx942"), "gfx90a")] == [("target", 2)]
 
 
 def test_llvm_mc_knows_each_directive_that_check_does():
@@ -127,3 +124,8 @@ def test_llvm_mc_knows_each_directive_that_check_does():
     }
     log = run_llvm_mc("".join(f"{name} ,\n" for name in sorted(DIRECTIVES - blocks)) + ".nope\n").stderr
     assert log.count(b"unknown directive") == 1, log.decode()
+
+
+@pytest.mark.parametrize("register", ["v[0:999999999]", "%v1[0:999999999]"])
+def test_a_vast_range_is_refused_without_being_listed(register):
+    assert [found.code for found in check(f"v_mov_b32 {register}, 0")] == ["register"]
