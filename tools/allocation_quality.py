@@ -174,7 +174,7 @@ def _time(paths: list[str]) -> None:
     print(f"{'kernel':32} instructions schedule allocate")
     for name, target, (text, wave, _, callee) in _kernels(paths):
         for length in _LENGTHS:
-            copies = range(-(-length // text.count("\n")))
+            copies = range(-(-length // (text.count("\n") - text.count(":\n"))))
             repeated = "".join(
                 re.sub(r"%[vsa]\d+|\.L\w+", rf"\g<0>_{n}", text.partition("\n")[2]) for n in copies
             )

@@ -105,15 +105,17 @@ def _check_paths(program: Program, file: File, paths: Paths) -> Iterator[tuple[O
 
 
 def _ends_stretch(op: Op, mask: Span | None) -> bool:
-    return bool(op.jumps) or not op.continues or (mask is not None and _overwrites(op, mask.cells[0], mask))
-
-
-def _overwrites(op: Op, first: Cell, mask: Span) -> bool:
-    file, name, place = first
-    return any(
-        span.name == name and span.file == file and -mask.size < place - span.first < span.size
-        for span in op.writes
+    if op.jumps or not op.continues:
+        return True
+    return mask is not None and any(
+        mask.cells[0] in _spoilt(s, mask) for s in op.writes if s.file == mask.file
     )
+
+
+def _spoilt(written: Span, mask: Span) -> list[Cell]:
+    """The first cell of each mask that shares a register with `written`."""
+    places = range(written.first - mask.size + 1, written.first + written.size)
+    return [(written.file, written.name, place) for place in places]
 
 
 def _outcomes(ops: Sequence[Op], stretch: Stretch, mask: Span) -> Iterator[_Bits]:
@@ -121,24 +123,21 @@ def _outcomes(ops: Sequence[Op], stretch: Stretch, mask: Span) -> Iterator[_Bits
     switch = mask.cells[0]
     bits = {**dict(stretch.known), switch: stretch.active}
     *body, last = (ops[index] for index in stretch.ops)
-    files = {cell[0] for cell in bits}
     for op in body:
-        if op.logic or any(span.file in files for span in op.writes):
-            bits = _after(op, bits, mask)
-            files = {cell[0] for cell in bits}
+        _advance(bits, op, mask)
     deciding = [each for logic in last.logic if logic.result == switch for each in logic.inputs]
     open_ = list({each for each in deciding if isinstance(each, tuple) and each not in bits})
     for guess in itertools.product((False, True), repeat=len(open_)):
-        after = _after(last, bits | dict(zip(open_, guess, strict=True)), mask)
+        _advance(after := bits | dict(zip(open_, guess, strict=True)), last, mask)
         yield from [after] if switch in after else [after | {switch: False}, after | {switch: True}]
 
 
-def _after(op: Op, bits: _Bits, mask: Span) -> _Bits:
-    after = {cell: bit for cell, bit in bits.items() if not _overwrites(op, cell, mask)}
-    for logic in op.logic:
-        if len(results := _results(logic, bits)) == 1:
-            after[logic.result] = results.pop()
-    return after
+def _advance(bits: _Bits, op: Op, mask: Span) -> None:
+    possible = [(logic.result, _results(logic, bits)) for logic in op.logic]
+    for span in op.writes:
+        for cell in _spoilt(span, mask):
+            bits.pop(cell, None)
+    bits.update((cell, results.pop()) for cell, results in possible if len(results) == 1)
 
 
 def _results(logic: Logic, bits: _Bits) -> set[bool]:

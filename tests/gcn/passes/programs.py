@@ -120,8 +120,8 @@ class Writer:
             self.emit(f"ds_read_b32 {(result := self.result())}, v0 offset:{offset}")
             self.sure.append(result)
 
-    def across(self):
-        source, result, lane = self.any_value(), self.fresh(), self.chance.randrange(self.lanes)
+    def across(self, source=None):
+        source, result, lane = source or self.any_value(), self.fresh(), self.chance.randrange(self.lanes)
         scalar = self.fresh("s")
         ways = [
             [f"v_readlane_b32 {scalar}, {source}, {lane}", f"v_mov_b32 {result}, {scalar}"],
@@ -207,8 +207,12 @@ class Writer:
                 ),
             ]
         )
+        # Only the second arm reads this, but it reads the lanes of the first.
+        self.emit(f"v_add_u32 {(probe := self.fresh())}, 1, {self.pick(self.sure)}")
         self.emit(f"s_and_saveexec_b64 {saved}, {self.condition()}", *start)
         for after in (flip, [f"s_{end}, {saved}"]):
+            if after is not flip:
+                self.across(probe)
             self.emit(f"v_mov_b32 {joined}, {self.pick(self.sure)}")
             self.arm()
             self.emit(*after)
