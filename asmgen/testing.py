@@ -1,8 +1,9 @@
 """A pytest plugin for tests that launch kernels. Installing asmgen turns it on.
 
 A test that takes the `device` fixture runs once for each `--device NAME`. Without that option it
-runs on the first GPU, or is skipped with the reason that there is none. The mark
-`@pytest.mark.target("sm_90a")` skips a test on a device that can't run any of the targets named.
+runs on the first GPU, or where there is none, on the simulator. The mark
+`@pytest.mark.target("sm_90a")` skips a test on a device that can't run any of the targets named, and
+`@pytest.mark.hardware` skips it on the simulator.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from asmgen.core.errors import AsmgenError, DeviceError
+from asmgen.core.errors import AsmgenError
 from asmgen.core.spelling import one_of
 from asmgen.core.targets import as_target
 
@@ -36,6 +37,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "target(*names): the test needs a device that runs one of these targets"
     )
+    config.addinivalue_line("markers", "hardware: the test needs a real GPU, not the simulator")
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
@@ -69,10 +71,9 @@ def device(request: pytest.FixtureRequest, _asmgen_device_name: str | None) -> D
     needs = [[as_target(name).name for name in mark.args] for mark in request.node.iter_markers("target")]
     if [] in needs:
         raise pytest.UsageError('the target mark needs a name, as in @pytest.mark.target("sm_90a")')
-    try:
-        found = device_for(device=_asmgen_device_name)
-    except DeviceError as error:
-        pytest.skip(str(error))
+    found = device_for(device=_asmgen_device_name)
+    if found.is_simulated and request.node.get_closest_marker("hardware"):
+        pytest.skip(f"needs a GPU, and {found.name} is the simulator")
     for names in needs:
         if found.target.provides.isdisjoint(names):
             pytest.skip(f"needs {one_of(names)}, and {found.name} is an {found.target}")

@@ -4,8 +4,7 @@ import tomllib
 
 import pytest
 
-from asmgen.core.errors import DeviceError
-from asmgen.runtime import backend, device
+from asmgen.runtime import backend
 from tests.runtime import host_backend
 
 TESTS = """
@@ -38,14 +37,13 @@ def test_each_device_named_runs_the_tests_that_it_can(run):
     result.stdout.fnmatch_lines(["*needs sm_100a or gfx942, and host:1 is an sm_90a"])
 
 
-def test_with_no_device_the_skips_say_why(run, monkeypatch):
-    def absent():
-        raise DeviceError("the GPU is out to lunch")
-
-    monkeypatch.setattr(device, "_first_device", absent)
-    result = run()
-    result.assert_outcomes(passed=1, skipped=3)
-    result.stdout.fnmatch_lines(["*the GPU is out to lunch"])
+def test_the_simulator_skips_tests_that_need_hardware_and_says_why(run, pytester):
+    pytester.makepyfile(
+        "import pytest\ndef test_any(device): pass\n@pytest.mark.hardware\ndef test_real(device): pass"
+    )
+    result = run("--device=sim:sm_90a")
+    result.assert_outcomes(passed=1, skipped=1)
+    result.stdout.fnmatch_lines(["*needs a GPU, and sim:sm_90a is the simulator"])
 
 
 def test_a_device_that_was_asked_for_and_is_absent_is_an_error(run):

@@ -12,7 +12,7 @@ import asmgen
 from asmgen.bench.peers import PEERS
 from asmgen.bench.problems import Problem, Verdict
 from asmgen.bench.timing import Calls, time_in_turn
-from asmgen.core.errors import ToolError
+from asmgen.core.errors import DeviceError, ToolError
 from asmgen.runtime import Device, DeviceArray
 
 FORMAT_VERSION = 1
@@ -58,6 +58,8 @@ def measure(
     problem: Problem, variants: Sequence[str], device: Device, seconds: float = 2.0
 ) -> list[Measurement]:
     """Verify `variants`, and time the right ones in turn with the peer, for about `seconds` each."""
+    if device.is_simulated:
+        raise DeviceError("a benchmark needs a GPU; on the simulator, `asmgen verify` checks the answers")
     family, peer = problem.family, PEERS[problem.family.name]
     verdicts = {variant: problem.verify(variant, device) for variant in variants}
     copies = _copies(problem, device)

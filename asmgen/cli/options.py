@@ -19,7 +19,7 @@ TargetName = Annotated[
 ]
 DeviceName = Annotated[
     str | None,
-    typer.Option("--device", metavar="DEVICE", help="The device, such as cuda:0, if not the first GPU."),
+    typer.Option("--device", metavar="DEVICE", help="The device, such as cuda:0 or sim:sm_90a."),
 ]
 Constants = Annotated[
     list[str] | None,

@@ -51,6 +51,15 @@ def run(
         list[str] | None,
         typer.Option("--box", metavar="PARAMETER=SHAPE[:SWIZZLE]", help="Pass an array as a tensor map."),
     ] = None,
+    trace: Annotated[
+        str | None, typer.Option(metavar="BLOCK,WARP", help="On the simulator, print what one warp runs.")
+    ] = None,
+    traffic: Annotated[
+        bool, typer.Option("--traffic", help="On the simulator, count bank conflicts and sectors by line.")
+    ] = False,
+    sample: Annotated[
+        int | None, typer.Option(metavar="COUNT", help="On the simulator, run only so many blocks.")
+    ] = None,
     constants: Constants = None,
     options: AssemblerOptions = None,
     python: Python = False,
@@ -61,6 +70,7 @@ def run(
     a name, or a position counted from 1.
     """
     from asmgen.cli import values
+    from asmgen.cli.observing import observed
     from asmgen.runtime import device_for
 
     words = arguments or []
@@ -87,7 +97,8 @@ def run(
 
     before = {position: values.digest(array) for position, array in arrays.items()}
     loaded = chosen.load(program.module, [*program.options, *assembler_words(options)])
-    loaded[signature.name].launch(*given, **launch)
+    with observed(chosen, trace, traffic, sample):
+        loaded[signature.name].launch(*given, **launch)
     chosen.synchronize()
 
     for position, path in outputs.items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import logging
 import sys
 import threading
 import warnings
@@ -32,7 +33,8 @@ _opening = threading.RLock()
 class Device:
     """Something that runs kernels, named as in "cuda:0". The same name gives the same object.
 
-    `check=False` turns off the checks that a back end makes while a kernel runs; a GPU has none.
+    With no name it is the first GPU, or else the simulator. `check=False` turns off the checks that
+    the simulator makes while a kernel runs.
     """
 
     name: str
@@ -44,7 +46,9 @@ class Device:
     streams: Streams
     tensor_maps: MapEncoder
 
-    def __new__(cls, name: str = "cuda:0", check: bool = True) -> Device:
+    def __new__(cls, name: str | None = None, check: bool = True) -> Device:
+        if name is None:
+            name = _first_device().name
         if not isinstance(name, str):
             raise UsageError(f"a device is named by a string such as 'cuda:0', not by {name!r}")
         if known := _opened.get((name, check)):
@@ -66,6 +70,10 @@ class Device:
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.name.startswith("sim:")
 
     def __reduce__(self) -> tuple[type[Device], tuple[str, bool]]:
         return Device, next(key for key, device in _opened.items() if device is self)
@@ -145,7 +153,7 @@ def survey_devices() -> list[Survey]:
 
 
 def device_for(*arrays: object, device: Device | str | None = None) -> Device:
-    """The device to work on `arrays` with: `device`, or else the one they are on, or else the first GPU.
+    """The device to work on `arrays` with: `device`, or else the one they are on, or else the default.
 
     A `TensorMap` counts as its array. Host arrays, and values that are no arrays, go with any device.
     """
@@ -172,9 +180,14 @@ def _first_device() -> Device:
     problems = []
     for kind in PROVIDERS:
         try:
-            return Device(find_provider(kind).device_names()[0])
+            device = Device(find_provider(kind).device_names()[0])
         except DeviceError as error:
             problems.append(str(error))
+            continue
+        if device.is_simulated:
+            notice = "asmgen: there is no GPU, so kernels run on the simulator, %s (%s)"
+            logging.getLogger("asmgen").warning(notice, device.name, "; ".join(problems))
+        return device
     raise DeviceError("; ".join(problems))
 
 

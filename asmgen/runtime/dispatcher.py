@@ -54,7 +54,7 @@ class Dispatcher:
     ) -> Callable[..., None]:
         """A function that takes the kernel's arguments and does as `LoadedKernel.launch` does.
 
-        Without `device`, the kernel runs where its arrays are, or else on the first GPU.
+        Without `device`, the kernel runs where its arrays are, or else on the default one.
         """
         shortcuts = self._shortcuts if device is None else self.loaded(device).shortcuts
         # This binds a first argument as `functools.partial` would, in half the time.

@@ -14,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.diagnostics import SYNCHRONIZATION_CODES, Diagnostic
 from asmgen.core.errors import AssemblyError, DeviceError, KernelWarning, UsageError
 from asmgen.core.targets import Target, as_target
 from asmgen.ir import Module, Resources
@@ -43,7 +43,7 @@ class Runnable(Protocol):
 
 
 def device_names() -> list[str]:
-    raise DeviceError(f"the simulator is used only when it is named, as in sim:{_DEFAULT_TARGET}")
+    return [f"sim:{_DEFAULT_TARGET}"]
 
 
 def open_device(which: str, check: bool) -> Simulator:
@@ -73,13 +73,17 @@ class Simulator:
             max_cluster=8 if "sm_90" in target.provides else 1,
         )
         self._dialect = importlib.import_module(_DIALECTS[target.dialect])
-        self._heap = Heap()
+        self._heap = Heap(is_exact=is_checked)
         self._lock = threading.RLock()
 
     def load(
         self, module: Module, options: Sequence[str]
     ) -> tuple[Mapping[str, _Entry], Sequence[Diagnostic]]:
-        errors = [found for found in module.dialect.check(module, None) if found.severity == "error"]
+        errors = [
+            found
+            for found in module.dialect.check(module, None)
+            if found.severity == "error" and found.code not in SYNCHRONIZATION_CODES
+        ]
         if errors:
             raise AssemblyError(*errors)
         with self._lock:

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-from asmgen.sim.memory import Extents, Region
+from asmgen.sim.memory import JUNK, Extents, Region
 
 _FIRST_ADDRESS = 0x7F00_0000_0000
 _GAP = 1 << 28
+_SLACK = 512
 
 
 class Heap:
-    """Allocations lie far apart and addresses are never used twice, so a stray one lands in nothing."""
+    """Allocations lie far apart and addresses are never used twice, so a stray one lands in nothing.
 
-    def __init__(self) -> None:
+    Unless it `is_exact`, each starts as zeros and has some room after it, as on a GPU.
+    """
+
+    def __init__(self, is_exact: bool = True) -> None:
+        self._is_exact = is_exact
         self.extents: Extents[Region] = Extents()
         self._next = _FIRST_ADDRESS
 
     def allocate(self, size: int, name: str | None = None, lead: int = 0) -> tuple[int, Region]:
         address = self._next + lead
         self._next += (size // _GAP + 2) * _GAP
-        region = Region("global", size, lambda offset: f"byte {offset} of {region.name}")
+        size += _SLACK * (not self._is_exact)
+        region = Region(
+            "global", size, lambda offset: f"byte {offset} of {region.name}", JUNK * self._is_exact
+        )
         region.name, region.address = name or "a global array", address
         self.extents.add(address, size, region)
         return address, region

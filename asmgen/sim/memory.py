@@ -24,13 +24,13 @@ class Region:
     `describe` names the byte at an offset, for reports. A global region has a `name` and an `address`.
     """
 
-    def __init__(self, space: str, size: int, describe: Callable[[int], str]) -> None:
+    def __init__(self, space: str, size: int, describe: Callable[[int], str], blank: int = JUNK) -> None:
         self.space = self.name = space
         self.address = 0
         self.size = size
         self.describe = describe
         padded = -(-size // _PADDING) * _PADDING
-        self.data = np.full(padded, JUNK, np.uint8)
+        self.data = np.full(padded, blank, np.uint8)
         self.written = np.zeros(padded, bool)
 
     def fill(self, offset: int, content: Array) -> None:

@@ -48,7 +48,7 @@ class Cluster:
     def publish_barriers(self) -> None:
         """Wait until every thread of the cluster, and its copy engines, can use the barriers made so far."""
         if self.size == 1:
-            ops.fence.proxy.async_.shared__cta()
+            # A copy reaches its mbarrier through the generic proxy, so no proxy fence is needed.
             ops.bar.sync(0)
         else:
             # The fence releases all that matters, so the barrier can skip its own, costlier, release.

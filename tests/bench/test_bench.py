@@ -61,6 +61,7 @@ def test_each_rival_gets_its_own_time_for_one_call_as_the_order_rotates():
     assert time_in_turn(rivals, clock) == pytest.approx([1e-3, 5e-6, 0.1])
 
 
+@pytest.mark.hardware
 @pytest.mark.target("sm_90a")
 def test_a_wrong_answer_is_not_timed(device):
     skewed = dataclasses.replace(MATMUL, reference=lambda a, b: a @ b + 1)
@@ -68,6 +69,7 @@ def test_a_wrong_answer_is_not_timed(device):
     assert (result.verdict.is_right, result.seconds, result.ratio) == (False, None, None)
 
 
+@pytest.mark.hardware
 @pytest.mark.target("sm_90a")
 def test_bench_prints_a_versioned_report(device, capsys):
     assert (
@@ -97,3 +99,8 @@ def test_list_gives_ids_and_targets(capsys):
 def test_a_malformed_shape_is_misuse(capsys):
     assert main(["bench", "matmul", "--shape", "4kx4k"]) == 2
     assert "4096x4096x1024" in capsys.readouterr().err
+
+
+def test_the_simulator_is_not_timed(capsys):
+    assert main(["bench", "matmul", "--device", "sim:sm_90a"]) == 1
+    assert "asmgen verify" in capsys.readouterr().err

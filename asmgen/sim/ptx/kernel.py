@@ -49,6 +49,12 @@ class Kernel:
                 dynamic, layout.place(dynamic[0].name, launch.geometry.shared, align).address
             )
 
+        if not launch.is_checked:
+            # A GPU faults only past the end of all of a block's memory.
+            whole = Layout("shared", _FIRST_SHARED_ADDRESS)
+            whole.place("memory", layout.end - _FIRST_SHARED_ADDRESS + launch.geometry.shared, 1)
+            layout = whole
+
         stack = _STACK_BYTES * any(routine.needs_stack for routine in self._routines)
         frames = sum(_rounded(routine.frame.end) for routine in self._routines if routine.frame.homes)
         assert program.constant_memory is not None

@@ -69,6 +69,8 @@ class Operands:
     def source(self, operand: ir.Operand, kinds: Sequence[Kind] = ()) -> Source:
         """Reads `operand` as the type that `kinds` give it, or else as its own."""
         kinds = self._fitting(operand, kinds)
+        if isinstance(operand, ir.Vector) and _are_scalar(kinds):
+            return self._packed_source(operand.items, kinds)
         if isinstance(operand, ir.Vector | ir.Pair):
             parts = [self.source(item, _inner(kinds, index)) for index, item in enumerate(operand.items)]
             return lambda strand: [part(strand) for part in parts]
@@ -94,6 +96,8 @@ class Operands:
         """
         allows_pair = any(kind.name == "pair" for kind in kinds)
         kinds = self._fitting(operand, kinds)
+        if isinstance(operand, ir.Vector) and _are_scalar(kinds):
+            return self._packed_destination(operand.items, kinds)
         if isinstance(operand, ir.Vector | ir.Pair):
             return _several(
                 [self.destination(item, _inner(kinds, at)) for at, item in enumerate(operand.items)]
@@ -137,6 +141,23 @@ class Operands:
     def routine(self, symbol: Symbol) -> Routine:
         self._routine.uses.add(self._program.routines[symbol.name])
         return self._program.routines[symbol.name]
+
+    def _packed_source(self, items: Sequence[ir.Operand], kinds: Sequence[Kind]) -> Source:
+        """Braces where one value is wanted hold that value, or its parts with the lowest first."""
+        if len(items) == 1:
+            return self.source(items[0], kinds)
+        bits = (_type_of(kinds) or b32).bits
+        parts = [self.source(item, [Kind("imm", (f"b{bits // len(items)}",))]) for item in items]
+        return lambda strand: np.stack([part(strand) for part in parts], axis=1).view(storage_type(bits))[
+            :, 0
+        ]
+
+    def _packed_destination(self, items: Sequence[ir.Operand], kinds: Sequence[Kind]) -> Destination:
+        if len(items) == 1:
+            return self.destination(items[0], kinds)
+        bits, write = (_type_of(kinds) or b32).bits, _several([self.destination(item) for item in items])
+        whole, piece = storage_type(bits), storage_type(bits // len(items))
+        return lambda strand, value: write(strand, value.astype(whole).view(piece).reshape(len(value), -1).T)
 
     def _named(self, operand: ir.Operand, symbol: Symbol) -> Source:
         if symbol.special is not None:
@@ -247,6 +268,10 @@ def _several(writers: Sequence[Destination]) -> Destination:
             writer(strand, value)
 
     return write
+
+
+def _are_scalar(kinds: Sequence[Kind]) -> bool:
+    return bool(kinds) and not any(kind.name in ("vec", "couple", "quadruple") for kind in kinds)
 
 
 def _inner(kinds: Sequence[Kind], index: int) -> list[Kind]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from asmgen.sim.grid import Array, Batch, groups
 from asmgen.sim.launch import Launch
-from asmgen.sim.memory import Extents, Region
+from asmgen.sim.memory import JUNK, Extents, Region
 from asmgen.sim.ptx.program import Home
 
 if TYPE_CHECKING:
@@ -67,7 +67,8 @@ class Spaces:
         self.image = image
         self._heap = launch.heap
         self._batch = batch
-        self.shared = Region("shared", batch.blocks * image.shared_bytes, self._describe_shared)
+        blank = JUNK * launch.is_checked
+        self.shared = Region("shared", batch.blocks * image.shared_bytes, self._describe_shared, blank)
         self.local = Region("local", batch.size * image.local_bytes, self._describe_local)
 
     def ranks(self, blocks: Array) -> Array:

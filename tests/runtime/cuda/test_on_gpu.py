@@ -16,7 +16,7 @@ from asmgen.ptx.dialect import parse
 from asmgen.runtime import TensorMap, tma_obstacle, view_of
 from tests.runtime.cuda import kernels
 
-pytestmark = pytest.mark.target("sm_75")
+pytestmark = [pytest.mark.target("sm_75"), pytest.mark.hardware]
 needs_hopper = pytest.mark.target("sm_90")
 
 

@@ -19,10 +19,10 @@ def buffer(text):
     return np.frombuffer(bytes.fromhex(text).ljust(4096, b"\0"), np.uint8).copy()
 
 
-def result(name, block):
+def result(name, block, check=True):
     given, output = RESULTS[name]["input"], buffer("")
     arguments = [output] if given is None else [buffer(given), output]
-    kernel = asmgen.Device("sim:sm_90a").load(asmgen.read(FOLDER / f"{name}.ptx"))[name]
+    kernel = asmgen.Device("sim:sm_90a", check).load(asmgen.read(FOLDER / f"{name}.ptx"))[name]
     kernel.launch(*arguments, grid=1, block=block, shared=1024)
     return output
 
@@ -39,3 +39,5 @@ def test_a_kernel_for_one_warp_is_right_in_that_warp_and_faults_in_the_second(na
     np.testing.assert_array_equal(result(name, 32)[:size], buffer(RESULTS[name]["output"])[:size])
     with pytest.raises(asmgen.KernelFault, match=r"out-of-bounds.*thread 32"):
         result(name, RESULTS[name]["block"])
+    unchecked = result(name, RESULTS[name]["block"], check=False)
+    assert unchecked.tobytes().rstrip(b"\0").hex() == RESULTS[name]["output"]

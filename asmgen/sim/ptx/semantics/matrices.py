@@ -45,8 +45,7 @@ def shape_and_types(site: Site) -> tuple[list[int], list[DType]]:
 
 
 def _row_givers(site: Site, strand: Strand) -> Strand:
-    """The lanes whose addresses are used. They act for the whole warp, so it is synchronised around them."""
-    strand.machine.order.sync_warps(strand.threads)
+    """The lanes whose addresses are used, and whose accesses the rows count as."""
     return strand.only(strand.threads % LANES < _SIDE * site["count"])
 
 
@@ -65,6 +64,7 @@ def load_matrices(site: Site) -> Step:
         rows = np.empty((len(givers), _ROW_BYTES), np.uint8)
         for touch, at in touches(givers, access, address, _ROW_BYTES):
             rows[at] = strand.machine.monitor.load(touch, _ROW_BYTES)
+        # Each lane gets a part of what the others read, so each knows that those reads are over.
         strand.machine.order.sync_warps(strand.threads)
         matrices = rows.view(np.uint16).reshape(-1, site["count"], _SIDE, _SIDE)
         values = [_as_register(matrix, "trans" in site) for matrix in matrices.swapaxes(0, 1)]
@@ -83,7 +83,6 @@ def store_matrices(site: Site) -> Step:
         rows = np.ascontiguousarray(matrices).view(np.uint8).reshape(-1, _ROW_BYTES)
         for touch, at in touches(_row_givers(site, strand), access, address, _ROW_BYTES):
             strand.machine.monitor.store(touch, rows[at])
-        strand.machine.order.sync_warps(strand.threads)
         strand.machine.scheduler.changed()
 
     return by_whole_groups(step)

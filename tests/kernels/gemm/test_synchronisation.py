@@ -1,0 +1,79 @@
+"""Each wait, fence and barrier of the GEMM is needed: without it, the simulator or the checker objects."""
+
+import warnings
+
+import numpy as np
+import pytest
+
+import asmgen
+from asmgen import Device, KernelWarning
+from asmgen.kernels.gemm.hopper import Design, Gemm
+from asmgen.ptx import f16
+
+SYNCHRONISING = (
+    "mbarrier.try_wait",
+    "mbarrier.arrive",
+    "bar",
+    "barrier",
+    "fence",
+    "griddepcontrol.wait",
+    "wgmma.fence",
+    "wgmma.commit_group",
+    "wgmma.wait_group",
+    "cp.async.bulk.commit_group",
+    "cp.async.bulk.wait_group",
+)
+
+# The smallest designs that have every part of the real ones, on a problem that wraps the ring and gives a
+# block two tiles.
+GEMMS = {
+    "clustered": Gemm(Design((128, 128), consumers=2, stages=2, cluster=(2, 1)), f16),
+    "single": Gemm(Design((64, 128), consumers=1, stages=2), f16),
+}
+MODULES = {name: gemm.module("sm_90a") for name, gemm in GEMMS.items()}
+
+UNSEEN = {
+    "griddepcontrol.wait": "it orders this kernel after the one before, and simulated kernels never overlap",
+}
+
+
+def run(name, module):
+    gemm = GEMMS[name]
+    m, n, k = gemm.design.tile[0] * gemm.design.cluster[0], 256, 128
+    a, b = (np.random.default_rng(0).integers(-2, 3, shape).astype("f2") for shape in ((m, k), (k, n)))
+    c = np.zeros((m, n), "f2")
+    maps = [tile.tensor_map(matrix) for tile, matrix in zip(gemm.tiles(), (a, b, c), strict=True)]
+    with warnings.catch_warnings(action="error", category=KernelWarning):
+        Device("sim:sm_90a").load(module)["matmul"].launch(*maps, m, n, k, grid=gemm.design.cluster[0])
+    np.testing.assert_array_equal(c, a @ b)
+
+
+def without(module, instruction):
+    edit = module.edit()
+    if instruction.opcode.startswith("mbarrier.try_wait"):
+        edit.replace(instruction, f"mov.pred {instruction.operands[0]}, 1;")
+    else:
+        edit.remove(instruction)
+    return edit.apply()
+
+
+@pytest.mark.parametrize("name", GEMMS)
+def test_the_whole_kernel_is_clean(name):
+    run(name, MODULES[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "instruction"),
+    [
+        pytest.param(name, each, id=f"{name}-{index}-{each.opcode}")
+        for name, module in MODULES.items()
+        for index, each in enumerate(module.instructions(*SYNCHRONISING))
+    ],
+)
+def test_removing_one_is_caught_unless_it_is_listed(name, instruction):
+    mutant = without(MODULES[name], instruction)
+    if instruction.opcode in UNSEEN:
+        run(name, mutant)
+    else:
+        with pytest.raises(asmgen.KernelFault):
+            run(name, mutant)
