@@ -20,7 +20,7 @@ from asmgen.core.targets import Target
 from asmgen.ir import Module, Resources
 from asmgen.ir.signature import Extent
 
-PROVIDERS = {"cuda": "asmgen.runtime.cuda", "sim": "asmgen.sim.backend"}
+PROVIDERS = {"cuda": "asmgen.runtime.cuda", "hip": "asmgen.runtime.hip", "sim": "asmgen.sim.backend"}
 """The module that serves each kind of device, with the preferred kind first."""
 
 ALIGNMENT = 256

@@ -61,6 +61,11 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 )
 
 
+def capsule_address(capsule: object) -> int:
+    """The pointer in a capsule, whatever its name."""
+    return int(_capsule_pointer(capsule, _capsule_name(capsule)))
+
+
 def borrow(array: Any) -> ArrayView:
     """A view of `array`, whose contents are ready for work on the default stream."""
     try:

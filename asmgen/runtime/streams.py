@@ -57,7 +57,7 @@ class _Redirected(threading.local):
 
 
 def stream_handle(stream: Any) -> int:
-    """The driver's handle for a stream of PyTorch, CuPy or cuda-python, or for a handle itself."""
+    """The driver's handle for a stream of PyTorch, CuPy or a vendor's bindings, or for a handle."""
     if isinstance(stream, int) and not isinstance(stream, bool) and 0 <= stream < 1 << 64:
         return stream
     for attribute in ("cuda_stream", "ptr"):
@@ -65,8 +65,8 @@ def stream_handle(stream: Any) -> int:
             return handle
     if hasattr(stream, "__cuda_stream__"):
         return int(stream.__cuda_stream__()[1])
-    if type(stream).__name__ in ("CUstream", "cudaStream_t"):
+    if type(stream).__name__ in ("CUstream", "cudaStream_t", "ihipStream_t"):
         return int(stream)
     raise LaunchError(
-        f"stream= takes a stream of PyTorch, CuPy or cuda-python, or its handle, not {stream!r}"
+        f"stream= takes a stream of PyTorch, CuPy, cuda-python or hip-python, or its handle, not {stream!r}"
     )

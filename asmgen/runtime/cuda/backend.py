@@ -1,28 +1,24 @@
-"""One NVIDIA GPU: what it is, and its memory, streams and graphs."""
+"""One NVIDIA GPU: what it is, the modules on it, and its tensor maps."""
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
-import functools
-import threading
-import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cuda.bindings import driver as cu
 
 from asmgen.core import dtypes
 from asmgen.core.diagnostics import Diagnostic
-from asmgen.core.errors import AsmgenError, DeviceError, UsageError
-from asmgen.core.spelling import one_of
+from asmgen.core.errors import DeviceError, UsageError
 from asmgen.core.targets import Target, all_targets
-from asmgen.core.tensor_map import GRANULE, MAP_BYTES
+from asmgen.core.tensor_map import MAP_BYTES
 from asmgen.ir import Module
-from asmgen.runtime.backend import ALIGNMENT, Backend, Entry, MapLayout, Properties, Recording
-from asmgen.runtime.cuda.driver import Context, call, event, failure
+from asmgen.runtime.backend import Backend, Entry, MapLayout, Properties
+from asmgen.runtime.cuda.driver import DRIVER, Context, call, failure
 from asmgen.runtime.cuda.entry import CudaEntry
 from asmgen.runtime.cuda.modules import load_module
+from asmgen.runtime.gpu import Gpu, device_index
 
 # The copy engine moves every other type as unsigned integers of its size.
 _MAP_TYPES = {
@@ -52,20 +48,16 @@ def device_names() -> list[str]:
 
 def open_device(which: str, check: bool) -> Backend:
     """See `Provider`."""
-    name, names = f"cuda:{which or 0}", device_names()
-    if name not in names:
-        raise DeviceError(f"there is no device {name}; this machine has {one_of(names)}")
-    return CudaBackend(names.index(name))
+    return CudaBackend(device_index("cuda", which, device_names()))
 
 
-class CudaBackend:
+class CudaBackend(Gpu):
     """See `Backend`."""
 
     def __init__(self, index: int) -> None:
         device = call(cu.cuDeviceGet, index)
-        self.properties = _properties(device, f"cuda:{index}")
         self._context = Context(device)
-        self._capturing = threading.Lock()
+        super().__init__(DRIVER, self._context, _properties(device, f"cuda:{index}"))
 
     def load(
         self, module: Module, options: Sequence[str]
@@ -78,33 +70,10 @@ class CudaBackend:
         }
         return entries, binary.diagnostics
 
-    def allocate(self, size: int, lead: int = 0) -> int:
-        with self._context.beside_capture():
-            # The copy engine may write to the end of the unit that an array ends in.
-            status, address = cu.cuMemAlloc(min(-(-(lead + size) // GRANULE) * GRANULE, 1 << 63))
-        if status:
-            raise failure(status, f"allocating {size} bytes on {self.properties.name}")
-        return int(address) + lead
-
-    def free(self, address: int) -> None:
-        # This fails only after a fault, which is reported elsewhere and has taken the memory with it.
-        with contextlib.suppress(AsmgenError), self._context.beside_capture():
-            cu.cuMemFree(address - address % ALIGNMENT)
-
     def holds(self, address: int) -> bool:
         with self._context.entered():
             attribute = cu.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_POINTER
             return not cu.cuPointerGetAttribute(attribute, address)[0]
-
-    def write(self, address: int, source: int, size: int, stream: int) -> None:
-        with self._context.entered():
-            call(cu.cuMemcpyHtoDAsync, address, source, size, stream)
-            call(cu.cuStreamSynchronize, stream)
-
-    def read(self, address: int, destination: int, size: int, stream: int) -> None:
-        with self._context.entered():
-            call(cu.cuMemcpyDtoHAsync, destination, address, size, stream)
-            call(cu.cuStreamSynchronize, stream)
 
     def encode(self, layout: MapLayout) -> bytes:
         target = self.properties.target
@@ -131,68 +100,6 @@ class CudaBackend:
                 getattr(cu.CUtensorMapFloatOOBfill, f"CU_TENSOR_MAP_FLOAT_OOB_FILL_{fill}"),
             )
         return ctypes.string_at(encoded.getPtr(), MAP_BYTES)
-
-    def synchronize(self, stream: int | None = None) -> None:
-        with self._context.entered():
-            if stream is None:
-                call(cu.cuCtxSynchronize)
-            else:
-                call(cu.cuStreamSynchronize, stream)
-
-    def order(self, first: int, then: int) -> None:
-        with self._context.entered(), event(timed=False) as reached:
-            call(cu.cuEventRecord, reached, first)
-            call(cu.cuStreamWaitEvent, then, reached, 0)
-
-    def is_capturing(self, stream: int) -> bool:
-        with self._context.entered():
-            return bool(call(cu.cuStreamIsCapturing, stream))
-
-    def capture(self, work: Callable[[int], None]) -> Recording:
-        with self._capturing:
-            stream = self._capture_stream
-            with self._context.entered():
-                # The relaxed mode lets libraries allocate as they meet this stream for the first time.
-                call(cu.cuStreamBeginCapture, stream, cu.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED)
-            try:
-                work(stream)
-            except BaseException:
-                with self._context.entered():
-                    status, graph = cu.cuStreamEndCapture(stream)
-                    if not status:
-                        cu.cuGraphDestroy(graph)
-                raise
-            with self._context.entered():
-                graph = call(cu.cuStreamEndCapture, stream)
-                try:
-                    return _CudaRecording(self._context, call(cu.cuGraphInstantiate, graph, 0))
-                finally:
-                    cu.cuGraphDestroy(graph)
-
-    @functools.cached_property
-    def _capture_stream(self) -> int:
-        # One stream serves every capture, because libraries keep a workspace for each that they see.
-        with self._context.entered():
-            return int(call(cu.cuStreamCreate, cu.CUstream_flags.CU_STREAM_NON_BLOCKING))
-
-
-class _CudaRecording:
-    def __init__(self, context: Context, executable: Any) -> None:
-        self._context = context
-        self._executable = executable
-        weakref.finalize(self, cu.cuGraphExecDestroy, executable).atexit = False
-
-    def replay(self, stream: int) -> None:
-        with self._context.entered():
-            call(cu.cuGraphLaunch, self._executable, stream)
-
-    def time(self, stream: int) -> float:
-        with self._context.entered(), event(timed=True) as before, event(timed=True) as after:
-            call(cu.cuEventRecord, before, stream)
-            call(cu.cuGraphLaunch, self._executable, stream)
-            call(cu.cuEventRecord, after, stream)
-            call(cu.cuEventSynchronize, after)
-            return float(call(cu.cuEventElapsedTime, before, after)) / 1000
 
 
 def _properties(device: Any, name: str) -> Properties:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from cuda.bindings import driver as cu
 
-from asmgen.core.diagnostics import Diagnostic
-from asmgen.core.errors import AsmgenError, DeviceError, KernelFault
-from asmgen.core.location import caller
+from asmgen.core.errors import AsmgenError, DeviceError
+from asmgen.runtime.gpu import Driver, kernel_fault
 
 _FAULTS = {
     "CUDA_ERROR_ASSERT",
@@ -25,31 +24,48 @@ _FAULTS = {
     "CUDA_ERROR_MISALIGNED_ADDRESS",
     "CUDA_ERROR_TENSOR_MEMORY_LEAK",
 }
-_FAULT_NOTES = (
-    "kernels run after their launch returns, so the one at fault may have been launched before this line",
-    "the driver now refuses this process all work; run it under compute-sanitizer to find the instruction",
+_FAULT_CURE = (
+    "the driver now refuses this process all work; run it under compute-sanitizer to find the instruction"
 )
-
-
-def call(function: Callable[..., Any], *arguments: object) -> Any:
-    """What a driver function returns beside its status, which must be success."""
-    status, *results = function(*arguments)
-    if status:
-        raise failure(status, function.__name__)
-    return results[0] if results else None
 
 
 def failure(status: Any, action: str) -> AsmgenError:
     """The error to raise when `action` ended with `status`."""
-    text = (cu.cuGetErrorString(status)[1] or b"unknown error").decode()
+    cause = f"{(cu.cuGetErrorString(status)[1] or b'unknown error').decode()} ({status.name})"
     if status.name in _FAULTS:
-        message = f"a kernel went wrong: {text} ({status.name})"
-        return KernelFault(Diagnostic("error", "device-fault", message, caller(), notes=_FAULT_NOTES))
-    return DeviceError(f"{action} failed: {text} ({status.name})")
+        return kernel_fault(cause, _FAULT_CURE)
+    return DeviceError(f"{action} failed: {cause}")
+
+
+DRIVER = Driver(
+    failure=failure,
+    relaxed_capture=cu.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED,
+    allocate=cu.cuMemAlloc,
+    free=cu.cuMemFree,
+    copy_in=cu.cuMemcpyHtoDAsync,
+    copy_out=cu.cuMemcpyDtoHAsync,
+    wait_for_device=cu.cuCtxSynchronize,
+    create_stream=cu.cuStreamCreate,
+    wait_for_stream=cu.cuStreamSynchronize,
+    make_stream_wait=cu.cuStreamWaitEvent,
+    create_event=cu.cuEventCreate,
+    destroy_event=cu.cuEventDestroy,
+    record_event=cu.cuEventRecord,
+    wait_for_event=cu.cuEventSynchronize,
+    time_between=cu.cuEventElapsedTime,
+    is_capturing=cu.cuStreamIsCapturing,
+    begin_capture=cu.cuStreamBeginCapture,
+    end_capture=cu.cuStreamEndCapture,
+    destroy_graph=cu.cuGraphDestroy,
+    instantiate=cu.cuGraphInstantiate,
+    launch_executable=cu.cuGraphLaunch,
+    destroy_executable=cu.cuGraphExecDestroy,
+)
+call = DRIVER.call
 
 
 class Context:
-    """A GPU's primary context, which is the one that PyTorch, CuPy and JAX use."""
+    """See `Scope`. A GPU's primary context, which is the one that PyTorch, CuPy and JAX use."""
 
     def __init__(self, device: object) -> None:
         self._device = device
@@ -64,7 +80,6 @@ class Context:
 
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
-        """Make the context current, and then leave the thread's own as it was."""
         call(cu.cuCtxPushCurrent, self.handle)
         try:
             yield
@@ -73,22 +88,9 @@ class Context:
 
     @contextlib.contextmanager
     def beside_capture(self) -> Iterator[None]:
-        """As `entered`, for calls that touch no stream but would otherwise spoil a capture in progress."""
         with self.entered():
-            relaxed = cu.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED
-            previous = call(cu.cuThreadExchangeStreamCaptureMode, relaxed)
+            previous = call(cu.cuThreadExchangeStreamCaptureMode, DRIVER.relaxed_capture)
             try:
                 yield
             finally:
                 cu.cuThreadExchangeStreamCaptureMode(previous)
-
-
-@contextlib.contextmanager
-def event(timed: bool) -> Iterator[Any]:
-    """An event in the current context."""
-    flags = cu.CUevent_flags.CU_EVENT_DEFAULT if timed else cu.CUevent_flags.CU_EVENT_DISABLE_TIMING
-    handle = call(cu.cuEventCreate, flags)
-    try:
-        yield handle
-    finally:
-        cu.cuEventDestroy(handle)
