@@ -10,6 +10,11 @@ from asmgen.core.location import Location
 
 Severity = Literal["error", "warning"]
 
+SYNCHRONIZATION_CODES = frozenset(
+    {"wgmma-hold", "wgmma-fence", "setmaxnreg", "register-pool", "barrier-count", "divergence"}
+)
+"""The findings about code that an assembler takes, and that goes wrong only as it runs."""
+
 _LONGEST_QUOTE = 200
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from asmgen.core.diagnostics import SYNCHRONIZATION_CODES
 from asmgen.core.errors import ParseError
 from asmgen.ptx.check import check
 from asmgen.ptx.dialect import parse
@@ -53,7 +54,7 @@ def _ask_checker(cases: Sequence[Case], isa: InstructionSet) -> dict[Case, str]:
         except ParseError as error:
             diagnostics, is_whole = error.diagnostics, False
         for diagnostic in diagnostics:
-            if diagnostic.severity == "error":
+            if diagnostic.severity == "error" and diagnostic.code not in SYNCHRONIZATION_CODES:
                 at = (diagnostic.line or 0) - FIRST_LINE
                 for case in [cases[at]] if 0 <= at < len(cases) else cases:
                     complaints.setdefault(case, diagnostic.message)

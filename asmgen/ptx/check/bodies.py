@@ -1,4 +1,4 @@
-"""Gathers a function's instructions as steps, and gives the warnings that come of following its flow."""
+"""Gathers a function's instructions as steps, and gives the findings that come of following its flow."""
 
 from __future__ import annotations
 
@@ -9,6 +9,9 @@ from collections.abc import Collection, Iterator, Sequence
 from asmgen.ir import Address, Directive, Instruction, Label, Statement, Trivia, Vector
 from asmgen.passes import FlowGraph, Step, unwritten_reads
 from asmgen.ptx.check.findings import Findings
+from asmgen.ptx.check.paths import Code, Line
+from asmgen.ptx.check.synchronization import check_synchronization
+from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.resolve import Accesses, Names, Symbol
 from asmgen.spec import Variant
 
@@ -58,12 +61,15 @@ class Body:
         self._instructions.append(instruction)
         self._variants.append(variant)
 
-    def check(self, findings: Findings) -> None:
-        """Warn of code that can't run, and of reads that no write comes before."""
+    def check(self, header: FunctionHeader, findings: Findings) -> None:
+        """Report code that can't run, reads that no write comes before, and faults of synchronisation."""
         if self._link():
             graph = FlowGraph(self._steps)
             self._warn_of_unreachable(graph, findings)
             self._warn_of_unwritten(graph, findings)
+            if len(variants := list(filter(None, self._variants))) == len(self._variants):
+                lines = map(Line, self._instructions, variants, self._steps)
+                check_synchronization(set(variants), lambda: Code(header, list(lines), graph), findings)
 
     def _link(self) -> bool:
         """Turn labels into jumps. If a branch leads nowhere, the flow is unknown, and the answer False."""

@@ -123,7 +123,8 @@ class _Checker:
 
     def _close(self) -> None:
         if self._current is not None:
-            self._current[0].check(self._findings)
+            body, demands = self._current
+            body.check(demands.header, self._findings)
         self._place, self._current = self._outside, None
 
     def _declaration(self, declaration: Declaration) -> None:

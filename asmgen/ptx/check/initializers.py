@@ -53,6 +53,8 @@ class Initializers:
             raise _fault(
                 f"a .{dtype} can't be given a value", f"declare it as .b{dtype.bits}, and give the bits"
             )
+        if any(name.text == "_" for name in value.names()):
+            raise _fault("the sink _ is not a value", "write 0")
         symbol = next((name.text for name in value.names() if not is_keyword(name.text)), None)
         is_masked = _is_masked(value)
         if symbol is not None:
@@ -72,9 +74,10 @@ class Initializers:
         if symbol.sort == "function":
             if not is_masked and not isinstance(value, Name):
                 raise _fault(f"the address of the function {name} can't be changed", f"write just {name}")
-        elif symbol.variable is not None and symbol.variable.space not in ("global", "const"):
+        elif symbol.variable is None or symbol.variable.space not in ("global", "const"):
+            nature = f"in .{symbol.variable.space}" if symbol.variable else f"a {symbol.sort}"
             cure = "only .global and .const variables, and functions, have one before the launch"
-            raise _fault(f"{name} is in .{symbol.variable.space}, so it has no fixed address", cure)
+            raise _fault(f"{name} is {nature}, so it has no fixed address", cure)
         elif not is_masked:
             _value_of(value)
         return None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from asmgen.core.dtypes import pred
-from asmgen.ir import Address, Instruction, Operand
+from asmgen.ir import Address, Instruction, Name, Operand
 from asmgen.ptx.check.advice import advise
 from asmgen.ptx.check.findings import Findings, since
-from asmgen.ptx.check.misuses import misuse, unified_misuse
+from asmgen.ptx.check.misuses import component_misuse, literal_misuse, misuse, unified_misuse
 from asmgen.ptx.check.undeclared import Undeclared
 from asmgen.ptx.resolve import Binder, Names, Symbol, shape_of
 from asmgen.ptx.resolve.shapes import UNKNOWN, is_keyword
@@ -46,10 +46,16 @@ class Instructions:
             if fault := misuse(instruction, variant, part - first, symbol):
                 self._findings.mismatch(instruction, fault, part, related=[symbol.statement])
         for part, operand in enumerate(instruction.operands, first):
-            if isinstance(operand, Address) and operand.text.endswith(".unified"):
+            fault = None
+            if shapes[part - first].sort == "literal":
+                fault = literal_misuse(variant, part - first, operand)
+            elif isinstance(operand, Name) and "." in operand.text:
+                fault = component_misuse(variant, operand, self._first_symbol(operand))
+            elif isinstance(operand, Address) and operand.text.endswith(".unified"):
                 self._findings.need(_UNIFIED, ".unified", instruction, part)
-                if fault := unified_misuse(variant, self._first_symbol(operand)):
-                    self._findings.mismatch(instruction, fault, part)
+                fault = unified_misuse(variant, self._first_symbol(operand))
+            if fault:
+                self._findings.mismatch(instruction, fault, part)
         return variant, [symbol for _, symbol in named]
 
     def _check_guard(self, instruction: Instruction, guard: Operand) -> None:

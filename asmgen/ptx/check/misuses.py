@@ -1,13 +1,16 @@
-"""The things that a variable can't be used for, though it is of the kind that the operand wants."""
+"""The things that a name or a literal can't be used for, though its shape is one that the operand wants."""
 
 from __future__ import annotations
 
-from asmgen.ir import Address, Instruction
+from asmgen.ir import Address, Instruction, Operand
+from asmgen.ptx.kinds import is_fraction
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.resolve import Symbol
+from asmgen.ptx.syntax import evaluate
 from asmgen.spec import Mismatch, OperandSpec, Variant
 
 _WORDS = ("b32", "u32", "s32")
+_SELECTIONS = frozenset({"selected", "shuffled"})
 
 
 def misuse(instruction: Instruction, variant: Variant, index: int, symbol: Symbol) -> Mismatch | None:
@@ -67,3 +70,21 @@ def unified_misuse(variant: Variant, base: Symbol | None) -> Mismatch | None:
         return None
     message = ".unified is only for loads from a global variable that has that attribute"
     return Mismatch("operand-type", message, "remove it")
+
+
+def literal_misuse(variant: Variant, index: int, literal: Operand) -> Mismatch | None:
+    """What is wrong with the value of the float `literal` in the operand at `index`, if anything is."""
+    spec = variant.operands[index]
+    if all(kind.name != "fraction" for kind in spec.kinds) or is_fraction(value := evaluate(literal).value):
+        return None
+    message = f"operand {spec.name} of {variant.opcode} must be above 0 and at most 1, got {value}"
+    return Mismatch("immediate", message)
+
+
+def component_misuse(variant: Variant, operand: Operand, symbol: Symbol | None) -> Mismatch | None:
+    """An instruction that picks bytes with a suffix, as in `r.b0`, takes every suffix for such a choice."""
+    kinds = (kind.name for spec in variant.operands for kind in spec.kinds)
+    if symbol and symbol.variable and symbol.variable.vector > 1 and not _SELECTIONS.isdisjoint(kinds):
+        message = f"{variant.form.name} can't use {operand}, which is a component of a vector"
+        return Mismatch("operand-type", message, "go through a scalar register, with mov")
+    return None

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
+from asmgen.ptx.register_counts import count_at_entry
 from asmgen.sim.grid import Threads, runs
 from asmgen.sim.ptx.machine import Machine, Unit, Wait
 from asmgen.sim.ptx.program import Step
@@ -14,23 +13,14 @@ from asmgen.sim.ptx.semantics.convergence import aligned
 from asmgen.sim.ptx.site import Site, semantics
 from asmgen.sim.ptx.strand import Strand
 
-_REGISTER_FILE = 65536
-_MOST_REGISTERS = 255
-
 
 class RegisterPool(Unit):
     """`at_entry` is each thread's count when the kernel starts, or 0 if the kernel does not fix one."""
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
-        settings = {
-            each.name: math.prod(map(int, each.values))
-            for each in machine.kernel.header.settings
-            if each.name != "pragma"
-        }
-        threads = settings.get("reqntid") or settings.get("maxntid")
-        by_bounds = _REGISTER_FILE // (threads * settings.get("minnctapersm", 1)) if threads else 0
-        self.at_entry = settings.get("maxnreg") or min(by_bounds, _MOST_REGISTERS) // 8 * 8
+        instructions = (line.instruction for line in machine.program.lines)
+        self.at_entry = count_at_entry(machine.kernel.header, instructions)
         self.counts = np.full(machine.batch.size, self.at_entry)
         self.wanted: dict[int, int] = {}
 
@@ -57,9 +47,8 @@ def set_registers(site: Site) -> Step:
     def step(strand: Strand) -> Threads | None:
         machine, pool = strand.machine, strand.machine.unit(RegisterPool)
         if not pool.at_entry:
-            message = "setmaxnreg is ignored, since the kernel fixes no register count at its entry"
-            machine.findings.note("warning", "setmaxnreg", message, strand.origin, "give it .maxnreg")
-            return None
+            deed = "finds that setmaxnreg is ignored, since the kernel fixes no register count at its entry"
+            raise strand.fault("setmaxnreg", 0, deed, "give it .maxnreg, or a block size and .minnctapersm")
         waits = np.zeros(len(strand), bool)
         for run in runs(strand.threads - strand.threads % machine.batch.stride % WARPGROUP):
             threads = strand.threads[run]
