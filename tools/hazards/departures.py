@@ -8,7 +8,6 @@ from asmgen.gcn.waits.operations import Operation
 from tools.hazards.oracle import Padding
 
 _BEYOND_LLVM = {
-    "partial-forwarding": "more: partial forwarding between the registers of one operand",
     "wide-buffer-store-to-overwrite": "more: a wide buffer store with a scalar offset, as later LLVMs pad it",
     "vgpr-release": "more: the s_nop before the release of VGPRs, which another pass of LLVM adds",
 }
@@ -25,8 +24,6 @@ def departure(run: Sequence[Operation], ours: Padding, theirs: Padding, rules: f
     if len(ours[place]) > len(theirs[place]):
         if any(_is_mixed_chain(first, then) for first in earlier):
             return "more: different MFMAs on one accumulator, which LLVM 22 takes for a chain"
-        if "partial-forwarding" in rules and all(len(operand.cells) < 2 for operand in then.bound.operands):
-            return None
         return next((reason for rule, reason in _BEYOND_LLVM.items() if rule in rules), None)
     if "dpp" in then.traits and any(
         first.queues and first.writes & (then.reads | then.writes) for first in earlier

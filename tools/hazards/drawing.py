@@ -14,6 +14,8 @@ from tools.sweep.gcn.drawing import Drawer
 
 _PLAIN_SPECIALS = ("vcc", "vcc_lo", "exec", "exec_lo", "m0", "off")
 _STATE = (Call("hwreg", (1, 0, 4)), Call("hwreg", (3, 0, 4)))
+# The vector ALU has a part in nearly every hazard.
+_WEIGHTS = {"vector": 6, "matrix": 3, "vector_memory": 2}
 _DRAWS_OF_A_MNEMONIC = 4
 _ATTEMPTS = 30
 
@@ -37,8 +39,7 @@ class RunDrawer:
         }
 
     def run(self, length: int) -> list[Resolved]:
-        # The vector ALU has a part in nearly every hazard.
-        units = [*self._units, *["vector"] * 5, "matrix", "matrix", "vector_memory"]
+        units = [unit for unit in self._units for _ in range(_WEIGHTS.get(unit, 1))]
         groups = [self._rng.choice(self._units[self._rng.choice(units)]) for _ in range(length)]
         drawn = [self._rng.choice(group) for group in groups]
         if self._rng.random() < 0.1:

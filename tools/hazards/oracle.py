@@ -73,8 +73,6 @@ class Oracle:
                     raise ToolError(f"llc failed: {done.stderr[:2000]}")
                 passed = int(name[1]) if name else (int(line[1]) - 1) // _function(0, [""]).count("\n")
                 refused.add(batch[passed])
-                if os.environ.get("DEBUG"):
-                    print(shapes[batch[passed]], re.findall(r"error: .*|\*\*\* Bad.*", done.stderr)[:1])
             untried = untried[passed + bool(done.returncode) :]
         for number in [n for n, body in bodies.items() if not refused.isdisjoint(map(_shape, body))]:
             del bodies[number]

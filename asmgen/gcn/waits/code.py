@@ -55,14 +55,15 @@ class Setup(NamedTuple):
 class Code:
     """Node by node, the `operations`, and the `statements` that a cure would go before.
 
-    `rigid` has the runs of nodes that count on their own length, each with the reason.
+    `counted` and `relative` are as in `Jumps`.
     """
 
     module: Module
     statements: Sequence[Statement]
     operations: Sequence[Operation]
     blocks: Sequence[Block]
-    rigid: Sequence[tuple[range, str]]
+    counted: Collection[int]
+    relative: Sequence[range]
 
     def marking(self, nodes: Collection[int], trait: str) -> Code:
         """The same code, in which `nodes` also have `trait`."""
@@ -90,7 +91,11 @@ def setups_of(module: Module, target: Target) -> Mapping[str | None, Setup]:
         traits = set().union(
             *{_operation(module, s, hardware).traits for s in statements if isinstance(s, Instruction)}
         )
-        is_called = bool(function and not function.is_kernel and "flow:exit" not in traits)
+        # Old files have kernels with no descriptor, and there only the way that one ends tells.
+        is_kernel = (
+            function is None or function.is_kernel or ("flow:exit" in traits and not descriptors(module))
+        )
+        is_called = not is_kernel and ("flow:return" in traits or "flow:exit" not in traits)
         is_unattended = traits.isdisjoint(("wait", "unknown"))
         earlier = found.get(name)
         found[name] = Setup(hardware, is_called, is_unattended and (not earlier or earlier.is_unattended))
@@ -111,7 +116,7 @@ def code_of(module: Module, setups: Mapping[str | None, Setup]) -> Code:
             starts[len(statements)] = setup
             statements.append(run[0])
             operations.append(_caller(setup.hardware) if setup.is_called else GAP)
-        for statement in run[bool(function) :]:
+        for statement in run:
             if sections[statement] in code_sections:
                 for each in _nodes(module, statement, setup, operations[-1] if operations else GAP):
                     statements.append(statement)
@@ -121,7 +126,7 @@ def code_of(module: Module, setups: Mapping[str | None, Setup]) -> Code:
     flow = jumps.Jumps(module, statements, operations, labels)
     steps = flow.steps(starts)
     _apply_convention(operations, flow, starts)
-    code = Code(module, statements, operations, FlowGraph(steps).blocks, flow.rigid)
+    code = Code(module, statements, operations, FlowGraph(steps).blocks, flow.counted, flow.relative)
     return _with_fences(code)
 
 

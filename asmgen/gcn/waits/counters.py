@@ -47,7 +47,7 @@ class Wait(NamedTuple):
 
 
 class Early(NamedTuple):
-    """Nodes that would rather wait at an earlier one, and the only counter that this goes for, if any."""
+    """Nodes that would rather wait at an earlier one, or with a `counter`, only for the registers in it."""
 
     consumers: Sequence[int]
     counter: str | None = None
@@ -61,12 +61,9 @@ def missing_waits(code: Code, level: Level, early: Mapping[int, Early] | None = 
         for node in nodes:
             operation = code.operations[node]
             if queues.held:
-                consumers, counter = (early or {}).get(node) or Early(())
-                needs = [
-                    need for each in consumers for need in queues.needs(code.operations[each], node, each)
-                ]
-                needs = [need for need in needs if counter in (None, need.counter)]
-                needs += queues.needs(operation, node, node)
+                needs = list(queues.needs(operation, node, node))
+                if early and node in early:
+                    needs += _on_behalf(code, queues, node, early[node])
                 for wait in _tightest(needs, code) if needs else ():
                     queues.retire(wait.counter, wait.count)
                     waits.append(wait)
@@ -132,6 +129,13 @@ class _Queues:
             now, most = self._issued[queue], _capacity(code, next(iter(marks.values()))[1], queue.counter)
             state[queue] = {held: (min(now - serial, most), node) for held, (serial, node) in marks.items()}
         return state
+
+
+def _on_behalf(code: Code, queues: _Queues, node: int, early: Early) -> Iterator[Wait]:
+    for consumer in early.consumers:
+        for need in queues.needs(code.operations[consumer], node, consumer):
+            if early.counter is None or (need.counter == early.counter and isinstance(need.held, Cell)):
+                yield need
 
 
 def _capacity(code: Code, node: int, counter: str) -> int:

@@ -2,34 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from asmgen.gcn.binding import Cell
 from asmgen.gcn.operands import Literal
 from asmgen.gcn.waits.code import Code
-from asmgen.gcn.waits.counters import Early
+from asmgen.gcn.waits.counters import Early, Wait
 
 _SLOW_COUNTER = "vmcnt"
 _LONGEST_CLAUSE = 64
 
 
-def early_waits(code: Code) -> dict[int, Early]:
-    """The nodes that should wait on behalf of later ones."""
-    found = dict(_before_loops(code))
-    runs = [*_clauses(code), *[run for run, _ in code.rigid if run and _follows_a_getpc(code, run)]]
-    for run in runs:
-        found[run.start - 1] = Early(up_to_a_wait(code, run))
-    return found
+def before_runs(code: Code) -> dict[int, Early]:
+    """The first instruction of a clause, or of the making of an address, waits on behalf of the rest."""
+    return {run.start - 1: Early(up_to_a_wait(code, run)) for run in (*_clauses(code), *code.relative)}
 
 
 def up_to_a_wait(code: Code, run: range) -> range:
     """The start of `run` that has no wait of its own and no branch."""
     stops = (n for n in run if code.operations[n].limits or "unit:control" in code.operations[n].traits)
     return range(run.start, next(stops, run.stop))
-
-
-def _follows_a_getpc(code: Code, run: range) -> bool:
-    return "program_counter" in code.operations[run.start - 1].traits
 
 
 def _clauses(code: Code) -> Iterator[range]:
@@ -40,28 +32,25 @@ def _clauses(code: Code) -> Iterator[range]:
             yield range(node + 1, min(node + 2 + int(length.value) % _LONGEST_CLAUSE, len(code.operations)))
 
 
-def _before_loops(code: Code) -> Iterator[tuple[int, Early]]:
+def before_loops(code: Code, waits: Sequence[Wait]) -> dict[int, Early]:
     """In a loop, a wait for a load from outside would hold up the loop's own accesses on every turn.
 
-    That is no loss if the loop waits for its own loads anyway.
+    So those of `waits` move to the way in, unless the loop waits for its own loads anyway.
     """
-    for header, body in _loops(code):
+    needy = {wait.consumer for wait in waits if wait.counter == _SLOW_COUNTER and isinstance(wait.held, Cell)}
+    found = {}
+    for header, body in _loops(code) if needy else ():
         nodes = [node for block in body for node in code.blocks[block].steps]
-        loaded: set[Cell] = set()
-        used: set[Cell] = set()
-        has_accesses = False
-        for node in nodes:
-            operation = code.operations[node]
-            used |= operation.reads
-            if any(queue.counter == _SLOW_COUNTER for queue in operation.queues):
-                has_accesses = True
-                loaded |= operation.writes
-        if has_accesses and loaded.isdisjoint(used):
-            consumers = [node for node in nodes if "barrier" not in code.operations[node].traits]
+        operations = [code.operations[node] for node in nodes]
+        accesses = [each for each in operations if f"counts:{_SLOW_COUNTER}" in each.traits]
+        loaded = {cell for access in accesses for cell in access.writes}
+        consumers = sorted(needy.intersection(nodes))
+        if consumers and accesses and all(loaded.isdisjoint(each.reads) for each in operations):
             for before in set(code.blocks[header].predecessors) - body:
                 last = code.blocks[before].steps[-1]
                 if not code.operations[last].states or "flow:jump" in code.operations[last].traits:
-                    yield last, Early(consumers, _SLOW_COUNTER)
+                    found[last] = Early(consumers, _SLOW_COUNTER)
+    return found
 
 
 def _loops(code: Code) -> Iterator[tuple[int, set[int]]]:

@@ -20,7 +20,12 @@ _NEARBY = 12
 
 
 class Jumps:
-    """After `steps`, `calls` and `returns` have the nodes that leave their function by LLVM's convention."""
+    """`steps` fills in the rest.
+
+    `calls` and `returns` leave their function by LLVM's convention. A branch that is given in words passes
+    over the nodes in `counted`. Each run in `relative` follows an `s_getpc_b64`, and ends in an operand like
+    `table@rel32@lo+4`, whose addend is its distance from there.
+    """
 
     def __init__(
         self,
@@ -35,7 +40,8 @@ class Jumps:
         self._labels = labels
         self.calls: set[int] = set()
         self.returns: set[int] = set()
-        self.rigid: list[tuple[range, str]] = []
+        self.counted: set[int] = set()
+        self.relative: list[range] = []
 
     def steps(self, starts: Collection[int]) -> list[Step[int]]:
         """The way on from each node. Nothing runs on into a function, which is at one of `starts`."""
@@ -45,6 +51,8 @@ class Jumps:
         for node, each in enumerate(self._operations):
             flow = each.bound.variant.subjects("flow") if each.bound else ()
             targets = tuple(self._targets(node)) if flow and flow != ("exit",) else ()
+            if flow in (("call",), ("return",)):
+                targets = tuple(target for target in targets if target - 1 not in starts)
             if flow == ("call",) and targets:
                 after_local_calls.setdefault(bisect.bisect(firsts, node), []).append(node + 1)
             elif flow == ("call",):
@@ -103,23 +111,19 @@ class Jumps:
         while words > 0 and place < len(self._operations):
             words -= _words(self._operations[place])
             place += 1
-        between = range(node + 1, place) if place > node else range(place + 1, node + 1)
-        self.rigid.append((between, "a branch that is given in words, not by a label, passes over this"))
+        self.counted.update(range(node + 1, place) if place > node else range(place, node + 1))
         yield place
 
     def _note_relative_address(self, node: int) -> None:
-        """An address like `table@rel32@lo+4` counts the bytes from the end of `node` to its own place."""
         last = node
         for later in range(node + 1, min(node + _NEARBY, len(self._operations))):
             bound = self._operations[later].bound
             if bound is None or bound.variant.subjects("flow") or bound.is_a("program_counter"):
                 break
-            if next(_names(bound), None):
+            if any(isinstance(operand.value, Symbol) for operand in bound.operands):
                 last = later
         if last > node:
-            self.rigid.append(
-                (range(node + 1, last + 1), "an address here counts the bytes from s_getpc_b64")
-            )
+            self.relative.append(range(node + 1, last + 1))
 
 
 def _names(bound: Bound) -> Iterator[str]:

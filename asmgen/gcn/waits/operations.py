@@ -103,7 +103,8 @@ def operation(bound: Bound, hardware: Hardware) -> Operation:
 def unknown(resolved: Resolved | None, hardware: Hardware) -> Operation:
     """An instruction that the spec lacks, or a raw word. It may read or write any register that it names."""
     registers = [item for item in resolved.items if isinstance(item, Register)] if resolved else []
-    cells = frozenset(Cell(register.file, number) for register in registers for number in register.numbers)
+    # No file has more than 256 registers, however many a wrong operand names.
+    cells = frozenset(Cell(each.file, number) for each in registers for number in each.numbers[:256])
     return Operation(classified(hardware.traits | {"instruction", "unknown"}), None, cells, cells)
 
 

@@ -85,10 +85,16 @@ def _moved_on(token: Token, operation: Operation) -> Token | None:
         held = (*[each - cells for each in held], cells)
     elif step.side.accesses:
         held = tuple([each & cells for each in held])
-    if not all(held):
+    if not all(held) or (len(held) > 1 and not step.apart and _are_in_one_operand(held, operation)):
         return None
     within = rule.steps[number + 1].within if number + 1 < len(rule.steps) else None
     return Token(rule, number + 1, held, left if within is None else tuple(within.items()))
+
+
+def _are_in_one_operand(held: tuple[Cells, ...], operation: Operation) -> bool:
+    cells = {_whole(cell) for each in held for cell in each}
+    operands = operation.bound.all_operands if operation.bound else ()
+    return any(operand.is_read and cells.issubset(operand.cells) for operand in operands)
 
 
 def _still_waiting(token: Token, operation: Operation) -> Token | None:
