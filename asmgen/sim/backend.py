@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import importlib
 import math
 import threading
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -75,6 +76,7 @@ class Simulator:
         self._dialect = importlib.import_module(_DIALECTS[target.dialect])
         self._heap = Heap(is_exact=is_checked)
         self._lock = threading.RLock()
+        self._freed: list[int] = []
 
     def load(
         self, module: Module, options: Sequence[str]
@@ -86,28 +88,28 @@ class Simulator:
         ]
         if errors:
             raise AssemblyError(*errors)
-        with self._lock:
+        with self._using_heap():
             kernels = self._dialect.load(module, self._heap)
         return {name: _Entry(self, kernel) for name, kernel in kernels.items()}, ()
 
     def run(self, kernel: Runnable, geometry: Geometry, arguments: bytes, stream: int) -> None:
         launch = Launch(geometry, arguments, self.properties, self._heap, self._is_checked)
-        with self._lock, np.errstate(all="ignore"):
+        with self._using_heap(), np.errstate(all="ignore"):
             kernel.run(launch)
         launch.findings.raise_errors()
         if launch.findings.warnings:
             warnings.warn(KernelWarning(*launch.findings.warnings), stacklevel=2)
 
     def allocate(self, size: int, lead: int = 0) -> int:
-        with self._lock:
+        with self._using_heap():
             return self._heap.allocate(size, lead=lead)[0]
 
     def free(self, address: int) -> None:
-        with self._lock:
-            self._heap.free(address)
+        # The garbage collector may call this in the middle of a launch, which must not see the heap change.
+        self._freed.append(address)
 
     def holds(self, address: int) -> bool:
-        with self._lock:
+        with self._using_heap():
             return self._heap.find(address) is not None
 
     def write(self, address: int, source: int, size: int, stream: int) -> None:
@@ -135,8 +137,15 @@ class Simulator:
     def capture(self, work: Callable[[int], None]) -> None:
         raise DeviceError("the simulator has no graphs, and its speed says nothing of a GPU's")
 
-    def _find(self, address: int) -> tuple[Region, int]:
+    @contextlib.contextmanager
+    def _using_heap(self) -> Iterator[None]:
         with self._lock:
+            while self._freed:
+                self._heap.free(self._freed.pop())
+            yield
+
+    def _find(self, address: int) -> tuple[Region, int]:
+        with self._using_heap():
             found = self._heap.find(address)
         if found is None:
             raise DeviceError(f"{address:#x} is not in the memory of {self.properties.name}")

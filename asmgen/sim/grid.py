@@ -113,6 +113,11 @@ def runs(keys: Array) -> list[slice]:
 
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:
     """Each value in `keys`, with the positions that hold it."""
+    if not len(keys):
+        return
+    if len(keys) == 1 or (keys[0] == keys[-1] and (keys == keys[0]).all()):
+        yield int(keys[0]), np.arange(len(keys))
+        return
     order = np.argsort(keys, kind="stable")
     for run in runs(keys[order]):
         yield int(keys[order[run.start]]), order[run]

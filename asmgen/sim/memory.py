@@ -86,10 +86,16 @@ class Extents(Generic[Owner]):
 
     def nearest(self, address: int) -> tuple[Owner, range] | None:
         """The range that `address` is in, or most likely strayed from."""
-        if not self.owners:
+        after = bisect.bisect(self.starts, address)
+        spans = {
+            at: range(self.starts[at], self.stops[at])
+            for at in (after - 1, after)
+            if 0 <= at < len(self.owners)
+        }
+        if not spans:
             return None
-        index = int(np.maximum(self.starts - address, address - self.stops + 1).argmin())
-        return self.owners[index], range(self.starts[index], self.stops[index])
+        index = min(spans, key=lambda at: max(spans[at].start - address, address - spans[at].stop + 1))
+        return self.owners[index], spans[index]
 
 
 def _is_whole(offsets: Array, size: int) -> bool:

@@ -156,11 +156,11 @@ class Monitor:
         # A tile's cells mostly repeat their neighbours' history.
         is_new = np.concatenate([[True], (stamps[1:] != stamps[:-1]) | (threads[1:] != threads[:-1])])
         stamps, threads, offsets = stamps[is_new], threads[is_new], offsets[positions[is_new]]
-        for those in (threads, *[np.full_like(threads, partner) for partner in touch.partners]):
-            is_ordered = self._is_ordered(touch.access, those, stamps)
-            if not is_ordered.all():
-                first = is_ordered.argmin()
-                raise self._race(touch, those[first], offsets[first], stamps[first])
+        those = np.concatenate([threads, np.repeat(np.array(touch.partners, int), len(threads))])
+        is_ordered = self._is_ordered(touch.access, those, np.tile(stamps, 1 + len(touch.partners)))
+        if not is_ordered.all():
+            first = is_ordered.argmin()
+            raise self._race(touch, those[first], offsets[first % len(stamps)], stamps[first % len(stamps)])
         if touch.access.proxy is Proxy.ASYNC:
             self._require_proxy_fence(touch, threads, offsets, stamps)
 
@@ -172,7 +172,8 @@ class Monitor:
             known = np.minimum(traits["reach"], access.reach) >= self._distance(threads, agents)
         plain = np.flatnonzero(~known & ~traits["is_async"])
         pending = np.flatnonzero(~known & traits["is_async"])
-        known[plain] = order.knows(threads[plain], agents[plain], times[plain])
+        if len(plain):
+            known[plain] = order.knows(threads[plain], agents[plain], times[plain])
         for time, at in groups(times[pending]):
             if (operation := self._events[time][1]) is not None:
                 known[pending[at]] = operation.is_known(order, threads[pending[at]], agents[pending[at]])
@@ -189,6 +190,8 @@ class Monitor:
 
     def _require_proxy_fence(self, touch: Touch, threads: Array, offsets: Array, stamps: Array) -> None:
         generic = np.flatnonzero(self._traits["is_generic"][stamps & _TIME_MASK])
+        if not len(generic):
+            return
         agents, times = stamps[generic] >> TIME_BITS, stamps[generic] & _TIME_MASK
         unfenced = generic[~self.order.knows(threads[generic], agents, times, fenced=True)]
         if not len(unfenced):

@@ -85,8 +85,10 @@ class Order:
 
     def signalled(self, threads: Array, signal: int) -> Array:
         """The count that each of `threads` knows `signal` to have reached."""
-        numbers, where = np.unique(self._current.clock[threads], return_inverse=True)
-        return np.array([self._clocks[number].signals.get(signal, 0) for number in numbers], np.int64)[where]
+        counts = np.empty(len(threads), np.int64)
+        for number, at in groups(self._current.clock[threads]):
+            counts[at] = self._clocks[number].signals.get(signal, 0)
+        return counts
 
     # Releasing and acquiring
 
