@@ -11,6 +11,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from asmgen.build.context import ACTIVE, current, mistake
+from asmgen.build.lowering import Block, Lowering
 from asmgen.build.sites import Sites
 from asmgen.build.values import Register, Scope, Value, Var
 from asmgen.core.dtypes import DType
@@ -39,12 +40,16 @@ class Adapter(NamedTuple):
 
 @dataclass(eq=False)
 class Body:
-    """The code of one function, so far. `scopes` are those that are open, outermost first."""
+    """The code of one function, so far. `scopes` are those that are open, outermost first.
+
+    `last_when` is the latest `when` to have ended, with its last statement.
+    """
 
     scopes: list[Scope]
     statements: list[Statement] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
+    last_when: tuple[Block, Statement] | None = None
     _repeats: dict[str, int] = field(default_factory=dict)
 
     def unique(self, wish: str) -> str:
@@ -84,6 +89,7 @@ class Builder(ABC):
         self.plan_key = f"{self.target} {version}"
         self.body = body
         self.sites = Sites()
+        self.lowering = Lowering(self)
         self._entries: list[Token[Builder | None]] = []
 
     def __enter__(self) -> Self:
@@ -124,31 +130,37 @@ class Builder(ABC):
         """A new register that can be assigned."""
         return Var(dtype, self.allocate(dtype, name), self.body.scopes[-1], CallSite(self.sites.outermost))
 
-    # What a vendor supplies, so that an `Op` can make its instructions.
+    def snapshot(self, variable: Var) -> Register:
+        """What `variable` holds now, in a register that nothing else assigns."""
+        copy = self.variable(variable.dtype)
+        copy.set(variable)
+        return copy
 
     @abstractmethod
     def module(self) -> Module:
         """All that has been built."""
 
     @abstractmethod
-    def fits(self, kind: Kind, shape: Shape) -> bool:
-        """Whether an operand of this shape is of this kind."""
-
-    @abstractmethod
-    def adapt(self, kinds: Sequence[Kind], argument: Any) -> Adapter:
-        """How `argument` best stands for one of `kinds`. A data type means a new register of that type."""
-
-    @abstractmethod
-    def default_result(self, kind: Kind) -> Any:
-        """What `out=` would be for a result of this kind: a data type, or a list or tuple of them."""
-
-    @abstractmethod
     def allocate(self, dtype: DType, name: str | None) -> Operand:
         """A register that is not in use, called `name` if the assembly allows."""
 
-    @abstractmethod
+    # What a vendor supplies if the types of its operands decide a form, so that an `Op` can plan its calls.
+
+    def fits(self, kind: Kind, shape: Shape) -> bool:
+        """Whether an operand of this shape is of this kind."""
+        raise self._lacks("planned calls")
+
+    def adapt(self, kinds: Sequence[Kind], argument: Any) -> Adapter:
+        """How `argument` best stands for one of `kinds`. A data type means a new register of that type."""
+        raise self._lacks("planned calls")
+
+    def default_result(self, kind: Kind) -> Any:
+        """What `out=` would be for a result of this kind: a data type, or a list or tuple of them."""
+        raise self._lacks("planned calls")
+
     def punctuation(self, operands: int, options: int, guarded: bool) -> Gaps:
         """The gaps of an instruction with these parts."""
+        raise self._lacks("planned calls")
 
     def guard(self, condition: Any) -> Operand | None:
         """The operand that makes an instruction run only where `condition` holds."""

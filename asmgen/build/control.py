@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from types import TracebackType
 from typing import Self
 
@@ -13,8 +12,9 @@ from asmgen import ir
 from asmgen.build.builder import Body, Builder
 from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import current, here, mistake
+from asmgen.build.lowering import Block, Loop
 from asmgen.build.traps import LoopWatch, WhenWatch
-from asmgen.build.values import Argument, Register, Scope, Value, Var
+from asmgen.build.values import Argument, Value, Var
 from asmgen.core.dtypes import DType, as_dtype, s32, s64, u32
 from asmgen.core.location import Origin
 
@@ -27,7 +27,6 @@ class Label(Argument):
         self.name = name if exact else body.unique(name)
         self.placed: ir.Label | None = None
         self.first_use: Origin | None = None
-        self.allows_otherwise = False
         self._body = body
         body.labels.append(self)
 
@@ -63,61 +62,54 @@ def label(name: str | None = None) -> Label:
     return Label(current().body, name or assigned_name(sys._getframe(1)) or "label")
 
 
-class _Block:
-    """A `with` block that is skipped by a branch to its end."""
+class _Entered:
+    """A `with` statement around a block that has been opened."""
 
-    def __init__(self, kind: str, end: Label) -> None:
-        self._body = current().body
-        self._scope = Scope(kind, here())
-        self._end = end
+    def __init__(self, builder: Builder, block: Block) -> None:
+        self._builder = builder
+        self._block = block
         # Should the caller forget `with`, the label is never placed, and that is reported here.
-        end.use()
+        block.end.use()
 
     def __enter__(self) -> None:
         self._watch = WhenWatch(sys._getframe(1))
-        self._body.scopes.append(self._scope)
+        self._builder.body.scopes.append(self._block)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        body, block = self._builder.body, self._block
         if error is not None:
-            del self._body.scopes[self._body.scopes.index(self._scope) :]
-            self._end.place()
+            del body.scopes[body.scopes.index(block) :]
+            self._builder.lowering.close_block(block)
             return
-        self._body.close(self._scope)
-        self._end.place().allows_otherwise = self._scope.kind == "when"
-        self._watch.verify(self._scope)
+        body.close(block)
+        self._builder.lowering.close_block(block)
+        body.last_when = (block, body.statements[-1]) if block.kind == "when" else None
+        self._watch.verify(block)
 
 
-def when(condition: Value | bool, *, uniform: bool = False) -> _Block:
+def when(condition: Value | bool, *, uniform: bool = False) -> _Entered:
     """A `with` block that runs only in the threads where `condition` holds.
 
-    `uniform` promises that all threads of a warp agree.
+    `uniform` promises that all threads of a warp or wave agree.
     """
     builder = current()
-    end = Label(builder.body, "end_when")
-    builder.jump(end, _negated(condition), uniform)
-    return _Block("when", end)
+    block = Block("when", here(), Label(builder.body, "end_when"))
+    builder.lowering.open_when(block, condition, uniform)
+    return _Entered(builder, block)
 
 
-def otherwise() -> _Block:
+def otherwise() -> _Entered:
     """A `with` block for the threads that skipped the `when` block just before it."""
     builder = current()
-    statements = builder.body.statements
-    last = statements[-1] if statements else None
-    if not any(end.placed is last and end.allows_otherwise for end in reversed(builder.body.labels)):
+    body = builder.body
+    if body.last_when is None or body.last_when[1] is not body.statements[-1]:
         raise mistake("otherwise", "otherwise() must come straight after a `with when(...)` block")
-    start = statements.pop()
-    end = Label(builder.body, "end_otherwise")
-    builder.jump(end)
-    statements.append(start)
-    return _Block("otherwise", end)
-
-
-@dataclass(slots=True, eq=False)
-class _Loop(Scope):
-    next: Label
-    end: Label
+    block = Block("otherwise", here(), Label(body, "end_otherwise"))
+    builder.lowering.open_otherwise(block, body.last_when[0])
+    body.last_when = None
+    return _Entered(builder, block)
 
 
 def loop(*bounds: Value | int, dtype: DType | None = None, unroll: bool = True) -> Iterator[Value]:
@@ -147,63 +139,57 @@ def _iterate(
     step: Value | int,
     unroll: bool,
 ) -> Iterator[Value]:
-    body, frame = builder.body, sys._getframe(1)
-    counter = builder.variable(dtype, assigned_name(frame))
+    body, lowering, frame = builder.body, builder.lowering, sys._getframe(1)
+    counter = lowering.counter(dtype, assigned_name(frame), start, step)
     counter.set(start)
-    top = Label(body, "loop").place()
-    scope = _Loop("loop", here(), Label(body, f"{top.name}_next"), Label(body, f"{top.name}_end"))
+    top = Label(body, "loop")
+    scope = Loop("loop", here(), top, Label(body, f"{top.name}_next"), Label(body, f"{top.name}_end"))
+    lowering.open_loop(scope)
     if not unroll:
         builder.forbid_unrolling()
-    if stop is not None:
-        builder.jump(scope.end, counter <= stop if isinstance(step, int) and step < 0 else counter >= stop)
-
     body.scopes.append(scope)
+    if stop is not None:
+        is_done = counter <= stop if isinstance(step, int) and step < 0 else counter >= stop
+        lowering.escape(scope, scope.end, is_done)
+
     first, watch = len(body.statements), LoopWatch(frame)
-    yield Register(dtype, counter.operand, scope, counter.origin)
+    index = counter.frozen()
+    index.scope = scope
+    yield index
     body.close(scope)
     watch.verify(scope, body.statements[first:])
 
-    if scope.next.first_use is not None:
-        scope.next.place()
+    lowering.close_pass(scope)
     if isinstance(step, int) and step < 0:
         counter -= -step
     else:
         counter += step
-    builder.jump(top)
-    scope.end.place()
+    lowering.close_loop(scope)
 
 
 def break_(condition: Value | bool = True) -> None:
     """Leave the innermost `loop`, in the threads where `condition` holds."""
-    current().jump(_innermost_loop("break_").end, condition)
+    innermost = _innermost_loop("break_")
+    current().lowering.escape(innermost, innermost.end, condition)
 
 
 def continue_(condition: Value | bool = True) -> None:
     """Go on to the next pass of the innermost `loop`, in the threads where `condition` holds."""
-    current().jump(_innermost_loop("continue_").next, condition)
+    innermost = _innermost_loop("continue_")
+    current().lowering.escape(innermost, innermost.next, condition)
 
 
-def _innermost_loop(what: str) -> _Loop:
+def _innermost_loop(what: str) -> Loop:
     for scope in reversed(current().body.scopes):
-        if isinstance(scope, _Loop):
+        if isinstance(scope, Loop):
             return scope
     raise mistake("loop", f"{what}() is not inside a loop()", "a Python `for` over range() is unrolled")
-
-
-def _negated(condition: Value | bool) -> Value | bool:
-    if isinstance(condition, Value):
-        return ~condition if condition.dtype.family == "predicate" else condition
-    return not condition
 
 
 def _bound(bound: Value | int) -> Value | int:
     """`bound` as it is now: as with `range`, a later change to a variable does not move it."""
     if isinstance(bound, Value) and (bound.dtype.is_integer or bound.dtype.family == "bits"):
-        if not isinstance(bound, Var):
-            return bound.held()
-        copy = current().variable(bound.dtype)
-        copy.set(bound)
-        return copy
+        return current().snapshot(bound) if isinstance(bound, Var) else bound.held()
     if isinstance(bound, Value) or not hasattr(bound, "__index__"):
         raise mistake("loop", f"the bounds of a loop are integers, got {bound!r}")
     return operator.index(bound)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
+import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
+from asmgen.build.builder import Builder
 from asmgen.build.context import mistake
-from asmgen.core.errors import UsageError
+from asmgen.core.errors import BuildError, UsageError
 from asmgen.core.location import Location
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import Target, as_target
@@ -27,6 +31,28 @@ class Definition(NamedTuple):
     constants: Mapping[str, Any]
     location: Location
 
+    @contextlib.contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Blame what the decorator and the parameters bring about on the function's head."""
+        try:
+            yield
+        except BuildError as error:
+            raise BuildError(*[replace(each, location=self.location) for each in error.diagnostics]) from None
+
+    def run(self, builder: Builder, parameters: Sequence[Any], end: Callable[[], object]) -> Module:
+        """Build the function's body, and then the instruction that `end` emits."""
+        body = builder.body
+        body.scopes[0].origin = self.location
+        body.statements[:] = [replace(statement, origin=self.location) for statement in body.statements]
+        with builder:
+            returned = self.function(*parameters, **self.constants)
+            if returned is not None:
+                message = f"a kernel returns nothing, got {returned!r}"
+                raise mistake("parameter", message, "store results through a pointer", at=self.location)
+            end()
+            body.statements[-1] = replace(body.statements[-1], origin=self.location)
+        return builder.module()
+
 
 class Kernel:
     """A decorated function. Its keyword-only parameters are compile-time constants.
@@ -40,6 +66,7 @@ class Kernel:
         name: str,
         build: Callable[[Definition, Target], Module],
         *,
+        dialect: str,
         options: Sequence[str] = (),
         namespace: Mapping[str, Any] | None = None,
         constants: Mapping[str, Any] | None = None,
@@ -47,6 +74,7 @@ class Kernel:
         """`namespace` has the local names that annotations may use, when they are strings."""
         functools.update_wrapper(self, function)
         self.name = name
+        self.dialect = dialect
         self._function = function
         self._build = build
         self.options = tuple(options)
@@ -131,6 +159,7 @@ class Kernel:
             self._function,
             self.name,
             self._build,
+            dialect=self.dialect,
             options=self.options,
             namespace=self._namespace,
             constants={**self._constants, **constants},
@@ -156,6 +185,30 @@ class Kernel:
                 "parameter", f"the type of {name} can't be read: {error}", at=self._location
             ) from None
         return annotation
+
+
+def decorator(
+    dialect: str,
+    function: Callable[..., object] | None,
+    name_of: Callable[[str], str],
+    build: Callable[[str, Definition, Target], Module],
+    options: Sequence[str],
+) -> Any:
+    """What a vendor's `kernel` returns, which calls this: a `Kernel`, or without `function`, a decorator.
+
+    `name_of` gives the kernel's name from that of the function, and `build` is handed it.
+    """
+    frame = sys._getframe(2)
+    namespace = {} if frame.f_locals is frame.f_globals else dict(frame.f_locals)
+
+    def decorate(function: Callable[..., object]) -> Kernel:
+        if not callable(function):
+            raise mistake("parameter", f"kernel takes its settings by keyword, as in block={function!r}")
+        name = name_of(function.__name__)
+        named = functools.partial(build, name)
+        return Kernel(function, name, named, dialect=dialect, options=options, namespace=namespace)
+
+    return decorate if function is None else decorate(function)
 
 
 _LAUNCH_KEYWORDS = (

@@ -7,15 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from asmgen.build import Kernel, Label, Value, Var, break_, continue_, loop, otherwise, sink, when
-from asmgen.core.tensor_map import TensorMap
-from asmgen.ptx import ops, special
-from asmgen.ptx.dialect import parse
-from asmgen.ptx.dsl.builder import Builder, launch_bounds
-from asmgen.ptx.dsl.decorator import kernel
-from asmgen.ptx.dsl.pointers import Ptr, at, pointer
-from asmgen.ptx.dsl.storage import local, param, shared, var
-from asmgen.ptx.dsl.text import comment, pragma, raw
-from asmgen.ptx.dsl.types import (
+from asmgen.build.types import (
     b8,
     b16,
     b32,
@@ -40,6 +32,14 @@ from asmgen.ptx.dsl.types import (
     u32,
     u64,
 )
+from asmgen.core.tensor_map import TensorMap
+from asmgen.ptx import ops, special
+from asmgen.ptx.dialect import parse
+from asmgen.ptx.dsl.builder import Builder, launch_bounds
+from asmgen.ptx.dsl.decorator import kernel
+from asmgen.ptx.dsl.pointers import Ptr, at, pointer
+from asmgen.ptx.dsl.storage import local, param, shared, var
+from asmgen.ptx.dsl.text import comment, pragma, raw
 
 if TYPE_CHECKING:
     from asmgen.ptx.dsl.blocks import branch_targets, call_targets, label, scope
@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from asmgen.ptx.dsl.printing import printf
     from asmgen.ptx.dsl.variables import module_variable, reg, regs, variable
     from asmgen.ptx.passes import allocate, schedule
+    from asmgen.ptx.special import *  # noqa: F403
     from asmgen.ptx.special import ctaid, laneid, nctaid, ntid, tid
 else:
     _LATER = {

@@ -7,12 +7,12 @@ from typing import Any
 
 from asmgen.build import Value, when
 from asmgen.build.context import mistake
+from asmgen.build.types import b8, f64, s32, s64
 from asmgen.core.dtypes import DType
 from asmgen.core.spelling import counted
 from asmgen.ptx.dsl.device_function import func
 from asmgen.ptx.dsl.pointers import Ptr
 from asmgen.ptx.dsl.storage import local
-from asmgen.ptx.dsl.types import b8, f64, s32, s64
 from asmgen.ptx.dsl.variables import variable
 
 _CONVERSION = re.compile(r"%%|%([-+ #0]*\d*(?:\.\d*)?)(?:hh|h|ll|l|z)?(.?)")

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from asmgen.ptx.lift.python import Python, Unliftable
+from asmgen.build.python import Python, Unliftable
 from asmgen.ptx.resolve import Symbol
 
 _NOT_IN_PYTHON = re.compile(r"[%$]")

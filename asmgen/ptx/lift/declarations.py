@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from asmgen import ir
+from asmgen.build.python import Python, Unliftable, constant, list_of, unless
 from asmgen.core.dtypes import DType, f32, f64
 from asmgen.core.errors import BuildError
 from asmgen.ptx.dsl.declarations import as_type
@@ -14,10 +15,10 @@ from asmgen.ptx.dsl.function import LaunchBounds, as_extent
 from asmgen.ptx.dsl.places import is_constant
 from asmgen.ptx.dsl.pointers import Ptr
 from asmgen.ptx.lift.bindings import Bindings
+from asmgen.ptx.lift.library import Library
 from asmgen.ptx.lift.numbers import python_number
 from asmgen.ptx.lift.operands import Operands
 from asmgen.ptx.lift.page import without_comments
-from asmgen.ptx.lift.python import Library, Python, Unliftable, constant, list_of, unless
 from asmgen.ptx.nodes import Declaration, FunctionHeader, Setting, Variable
 from asmgen.ptx.syntax import evaluate
 from asmgen.ptx.syntax.constants import is_single_precision

@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 from typing import NoReturn
 
+from asmgen.build.python import Python, Unliftable, tuple_of
 from asmgen.core.dtypes import DType
 from asmgen.core.errors import BuildError
 from asmgen.ir import Instruction, Statement
 from asmgen.ptx.dsl.builder import Builder
 from asmgen.ptx.kinds import fits
+from asmgen.ptx.lift.library import Library
 from asmgen.ptx.lift.operands import Operands
-from asmgen.ptx.lift.python import Library, Python, Unliftable, tuple_of
 from asmgen.ptx.resolve import Binder, Names, shape_of
 from asmgen.spec import Variant, instruction_set
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 from asmgen import ptx
 from asmgen.build.ops import python_name
+from asmgen.build.python import Python, Unliftable, constant, list_of, unless
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import AsmgenError, SourceError
 from asmgen.ir import Directive, Instruction, Label, Module, ScopeClose, ScopeOpen, Statement, Trivia
@@ -16,9 +17,9 @@ from asmgen.ptx import structure
 from asmgen.ptx.lift.bindings import Bindings
 from asmgen.ptx.lift.declarations import Declarations
 from asmgen.ptx.lift.instructions import Instructions, Rehearsal
+from asmgen.ptx.lift.library import UNQUALIFIED, Library
 from asmgen.ptx.lift.operands import Operands
 from asmgen.ptx.lift.page import Page, comments_in, without_comments
-from asmgen.ptx.lift.python import UNQUALIFIED, Library, Python, Unliftable, constant, list_of, unless
 from asmgen.ptx.lift.survey import LISTS, listed, survey
 from asmgen.ptx.nodes import Declaration, FunctionHeader, Setting
 from asmgen.ptx.resolve import Names

@@ -6,8 +6,8 @@ import math
 import re
 import struct
 
+from asmgen.build.python import Python
 from asmgen.ir import Number, Operand
-from asmgen.ptx.lift.python import Python
 from asmgen.ptx.syntax import evaluate
 from asmgen.ptx.syntax.constants import is_single_precision
 

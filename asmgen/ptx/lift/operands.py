@@ -6,14 +6,15 @@ import re
 from collections.abc import Sequence
 
 from asmgen import ir
+from asmgen.build.python import Python, Unliftable, constant, list_of, tuple_of
 from asmgen.core.dtypes import pred
 from asmgen.ptx.dsl.declared import Declared, VectorRegister
 from asmgen.ptx.dsl.places import Place, is_constant, place_of
 from asmgen.ptx.dsl.pointers import Ptr
 from asmgen.ptx.lift.bindings import Bindings
+from asmgen.ptx.lift.library import Library
 from asmgen.ptx.lift.numbers import is_same_constant, python_number
 from asmgen.ptx.lift.page import without_comments
-from asmgen.ptx.lift.python import Library, Python, Unliftable, constant, list_of, tuple_of
 from asmgen.ptx.resolve import Names
 
 _MEMBER = re.compile(r"(\w+)\[(\d+)\]")

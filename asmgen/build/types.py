@@ -4,7 +4,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from asmgen.build import Value
+    from asmgen.build.values import Value
     from asmgen.core.dtypes import DType
 
     class pred(Value, metaclass=DType): ...

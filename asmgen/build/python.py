@@ -1,21 +1,13 @@
-"""Python expressions that carry their values, so that what is written has also been run."""
+"""Python expressions that carry their values, so that what a lifter writes has also been run."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from asmgen import ptx
-from asmgen.build.ops import python_name
-from asmgen.core.dtypes import DType
-
 WIDTH = 110
 INDENT = "    "
-
-UNQUALIFIED = ("at", "literal", "sink")
-"""The parts of the DSL that are common enough among operands to be imported by name."""
 
 
 class Unliftable(Exception):
@@ -97,53 +89,13 @@ def _bracketed(opening: str, items: Sequence[Python], closing: str, value: Any) 
     )
 
 
+def import_lines(module: str, names: Iterable[str]) -> Iterator[str]:
+    """The statement that imports `names` from `module`, if there are any."""
+    if items := [Python(name, None) for name in sorted(names, key=_naturally)]:
+        plain = f"from {module} import {', '.join(item.text for item in items)}"
+        yield from Python(plain, None, f"from {module} import (", items, ")").lines("")
+
+
 def _naturally(name: str) -> list[str]:
     """A key that puts b8 before b16."""
     return [piece.zfill(4) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
-
-
-class Library:
-    """The public names of the DSL, which remembers those that need importing."""
-
-    def __init__(self) -> None:
-        self._imported: defaultdict[str, set[str]] = defaultdict(set)
-        self._ops: dict[str, Python] = {}
-
-    def __getitem__(self, name: str) -> Python:
-        if name not in UNQUALIFIED:
-            return Python(f"ptx.{name}", getattr(ptx, name))
-        return self._import(ptx, name)
-
-    def type(self, dtype: DType) -> Python:
-        if dtype.name not in ptx.__all__:
-            return constant(dtype.name)
-        return self._import(ptx, dtype.name)
-
-    def special(self, name: str) -> Python:
-        return self._import(ptx.special, name)
-
-    def op(self, opcode: str) -> Python:
-        if opcode not in self._ops:
-            mnemonic, *modifiers = opcode.split(".")
-            op = self._import(ptx.ops, python_name(mnemonic))
-            for word in modifiers:
-                name = python_name(word)
-                op = Python(
-                    f"{op.text}.{name}" if name.isidentifier() else f'{op.text}["{word}"]', op.value[word]
-                )
-            self._ops[opcode] = op
-        return self._ops[opcode]
-
-    def imports(self, used: Iterable[str]) -> Iterator[str]:
-        """The import statements for those of the names that are `used`."""
-        yield "from asmgen import ptx"
-        used = set(used)
-        for module, names in sorted(self._imported.items()):
-            if items := [Python(name, None) for name in sorted(names & used, key=_naturally)]:
-                plain = f"from {module} import {', '.join(item.text for item in items)}"
-                yield from Python(plain, None, f"from {module} import (", items, ")").lines("")
-
-    def _import(self, module: Any, name: str) -> Python:
-        value = getattr(module, name)
-        self._imported[module.__name__].add(name)
-        return Python(name, value)
