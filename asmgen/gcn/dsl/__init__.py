@@ -1,0 +1,1 @@
+"""The GCN builder. Its public names are in `asmgen.gcn`."""

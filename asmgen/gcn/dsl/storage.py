@@ -1,0 +1,116 @@
+"""Declares what a kernel keeps its data in: parameters, registers, LDS and buffers."""
+
+from __future__ import annotations
+
+import math
+import operator
+import sys
+from collections.abc import Sequence
+from typing import Any, overload
+
+from asmgen.build import Value
+from asmgen.build.bytecode import assigned_name
+from asmgen.build.context import mistake
+from asmgen.core.dtypes import DType, as_dtype, b8, b32, pred, u32, u64
+from asmgen.gcn.dsl.builder import gcn_builder
+from asmgen.gcn.dsl.conditions import mask_of
+from asmgen.gcn.dsl.emission import emit
+from asmgen.gcn.dsl.inputs import aligned
+from asmgen.gcn.dsl.moves import held, is_scalar, pack
+from asmgen.gcn.dsl.pointers import Ptr, PtrVar, parameter_of, register_type
+from asmgen.gcn.dsl.registers import File, Register, Var, words_in
+
+_LONGEST_TUPLE = 256
+_RAW_BUFFER = {"cdna": 0x00020000, "rdna": 0x31004000}
+"""The last word of a descriptor for untyped accesses, whose range is checked in bytes."""
+
+
+@overload
+def param(kind: DType, name: str | None = None) -> Register: ...
+@overload
+def param(kind: Any, name: str | None = None) -> Any: ...
+def param(kind: Any, name: str | None = None) -> Any:
+    """Add a parameter, which comes in SGPRs. `kind` is a data type, or `Ptr[dtype]` for global memory."""
+    inputs = gcn_builder().inputs
+    name = name or assigned_name(sys._getframe(1)) or f"param_{len(inputs.parameters)}"
+    parameter = parameter_of(kind, name)
+    dtype = u64 if parameter.kind == "pointer" else register_type(as_dtype(parameter.dtype))
+    register = inputs.register(f"param {name}", "s", dtype)
+    inputs.declare(parameter)
+    return Ptr(register, parameter.dtype or b8, "global") if parameter.kind == "pointer" else register
+
+
+@overload
+def var(
+    dtype: DType, initial: Any = None, *, count: int = 1, file: File = "v", name: str | None = None
+) -> Var: ...
+@overload
+def var(dtype: Ptr[Any], *, file: File = "v", name: str | None = None) -> PtrVar[Any]: ...  # type: ignore[overload-overlap]
+@overload
+def var(dtype: Value, *, file: File = "v", name: str | None = None) -> Var: ...
+def var(dtype: Any, initial: Any = None, *, count: int = 1, file: File = "v", name: str | None = None) -> Any:
+    """A register that can be assigned: `var(u32, 0)`, `var(f32)` with nothing in it yet, or `var(value)`.
+
+    `count` makes a tuple. `file` is "v" for VGPRs, "a" for AGPRs, or "s" for one value in the whole wave.
+    """
+    builder, like = gcn_builder(), dtype
+    if isinstance(dtype, Value) and initial is None:
+        initial = held(dtype)
+        dtype, count = initial.dtype, len(initial)
+    elif isinstance(dtype, Value | int | float):
+        raise mistake("operand-type", f"var takes a data type first, as in var(u32, 0), got {dtype!r}")
+    dtype, name = as_dtype(dtype), name or assigned_name(sys._getframe(1))
+    if file not in ("v", "s", "a") or (file == "a" and builder.is_rdna):
+        files = '"v" or "s"' if builder.is_rdna else '"v", "s" or "a"'
+        raise mistake("register", f"file is {files} on {builder.target}, not {file!r}")
+    if type(count) is not int or not 0 < count <= (1 if dtype is pred else _LONGEST_TUPLE):
+        raise mistake(
+            "shape", f"a tuple has 1 to {_LONGEST_TUPLE} numbers or one pred, not {count!r} of {dtype}"
+        )
+    if dtype is pred:
+        mask = builder.fresh(pred, "s", name=name)
+        emit(builder.for_masks("s_mov"), mask_of(False if initial is None else initial), out=mask)
+        return mask
+    register = builder.fresh(dtype, file, count * words_in(dtype), name)
+    if initial is not None:
+        register.set(initial)
+    return PtrVar(register, like.element, like.space) if isinstance(like, Ptr) else register
+
+
+def shared(dtype: DType, shape: int | Sequence[int] | None = None, *, align: int = 16) -> Ptr[Any]:
+    """An array in the work-group's LDS. Without a `shape`, it is the `shared=` bytes of the launch."""
+    builder, dtype = gcn_builder(), as_dtype(dtype)
+    inputs = builder.inputs
+    if type(align) is not int or align.bit_count() != 1 or align < dtype.size:
+        raise mistake("shape", f"align is a power of two from {dtype.size} up, got {align!r}")
+    if shape is None:
+        inputs.dynamic_alignment = max(inputs.dynamic_alignment, align)
+        return Ptr(inputs.register("dynamic_shared", "s", u32), dtype, "shared")
+    sides = shape if isinstance(shape, Sequence) else [shape]
+    if not all(hasattr(side, "__index__") and operator.index(side) > 0 for side in sides):
+        raise mistake("shape", f"the shape of an array is positive integers, got {shape!r}")
+    start = aligned(inputs.shared_bytes, align)
+    end = start + math.prod(map(operator.index, sides)) * dtype.size
+    if end > builder.target.shared_bytes:
+        has = f"a work-group on {builder.target} has {builder.target.shared_bytes}"
+        raise mistake("shared-memory", f"this brings LDS to {end} bytes, but {has}")
+    inputs.shared_bytes = end
+    return Ptr(None, dtype, "shared", start)
+
+
+def buffer(start: Ptr[Any], count: Value | int) -> Register:
+    """The descriptor of `count` elements from `start` on, for the `buffer_` instructions.
+
+    Outside them a load gives zero and a store is dropped. They must come to less than 4 GiB.
+    """
+    builder = gcn_builder()
+    if not isinstance(start, Ptr) or start.space != "global":
+        raise mistake("operand-type", f"a buffer starts at a global pointer, got {start!r}")
+    address = start.address
+    size = (count.to(u32) if isinstance(count, Value) else count) * start.element.size
+    if not (is_scalar(address) and is_scalar(size)):
+        cure = "gcn.to_sgpr(x) takes the value of the first active lane"
+        raise mistake("operand-type", "a descriptor is in SGPRs, so its start and count must be too", cure)
+    low, high = address.view(u32)
+    # The stride shares a word with the address, which has 48 bits.
+    return pack([low, high & 0xFFFF, size, _RAW_BUFFER["rdna" if builder.is_rdna else "cdna"]]).view(b32)
