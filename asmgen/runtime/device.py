@@ -85,17 +85,21 @@ class Device:
         """
         if not isinstance(module, Module):
             raise UsageError(f"load takes a Module, not {type(module).__name__}; parse or build one first")
-        written_for = module.target
-        if module.dialect.name != self.target.dialect:
-            raise DeviceError(f"{self.name} runs {self.target.dialect} code, not {module.dialect.name}")
-        if written_for is not None and written_for.name not in self.target.provides:
-            raise DeviceError(f"{self.name} is an {self.target}, which can't run code for {written_for}")
+        self.require_able(module)
         entries, diagnostics = self.backend.load(module, options)
         if diagnostics:
             warnings.warn(KernelWarning(*diagnostics), stacklevel=_user_stack_level())
         return LoadedModule(
             {name: LoadedKernel(self, module.signatures[name], e) for name, e in entries.items()}
         )
+
+    def require_able(self, module: Module) -> None:
+        """Raise a `DeviceError` if `module` is for another kind of GPU."""
+        written_for = module.target
+        if module.dialect.name != self.target.dialect:
+            raise DeviceError(f"{self.name} runs {self.target.dialect} code, not {module.dialect.name}")
+        if written_for is not None and written_for.name not in self.target.provides:
+            raise DeviceError(f"{self.name} is an {self.target}, which can't run code for {written_for}")
 
     def empty(self, shape: int | Sequence[int], dtype: object) -> DeviceArray:
         """A new array on the device, with no set contents."""
