@@ -20,7 +20,7 @@ from asmgen.cli.isa import isa
 from asmgen.cli.lift import lift
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say
-from asmgen.cli.run import run
+from asmgen.cli.run import RunCommand, run
 from asmgen.cli.status import Status
 from asmgen.core.errors import AsmgenError, KernelWarning
 
@@ -101,7 +101,7 @@ app.command()(fix)
 app.command()(lift)
 app.command()(build)
 # A negative number looks like an option.
-app.command(context_settings={"ignore_unknown_options": True})(run)
+app.command(cls=RunCommand, context_settings={"ignore_unknown_options": True})(run)
 app.command()(isa)
 app.command("list")(list_kernels)
 app.command()(verify)

@@ -13,13 +13,16 @@ from asmgen.cli.destination import Destination
 from asmgen.cli.options import (
     AssemblerOptions,
     Constants,
+    Defines,
     Files,
+    Includes,
     Json,
     Python,
     TargetName,
     assembler_words,
     assignments,
     chosen_target,
+    reading,
 )
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say_json
@@ -60,6 +63,8 @@ def build(
     ] = None,
     emit: Annotated[Emit | None, typer.Option(help="What to make, when -o has no suffix that says.")] = None,
     target: TargetName = None,
+    includes: Includes = None,
+    defines: Defines = None,
     kernels: Annotated[
         list[str] | None,
         typer.Option("--kernel", "-k", metavar="NAME", help="Build only this kernel. May be repeated."),
@@ -72,10 +77,10 @@ def build(
     """Make assembly or machine code, and report its resources.
 
     Python gives assembly, which is printed, and assembly gives machine code, in the current folder.
-    -o and --emit choose otherwise. Decorated kernels are built for sm_90a unless --target is given.
+    -o and --emit choose otherwise. Without --target, decorated kernels are built for sm_90a or gfx942.
     """
     request = Request(chosen_target(target), kernels or (), assignments("--set", "NAME=VALUE", constants))
-    inputs = sources(files, python)
+    inputs = sources(files, reading(target, includes, defines), python)
     emit = _what_to_emit(emit, output, inputs)
     if output is None:
         output = STANDARD if emit is Emit.ASSEMBLY else os.curdir

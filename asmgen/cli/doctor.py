@@ -3,7 +3,6 @@
 import dataclasses
 import os
 import platform
-import shutil
 from collections.abc import Iterator
 from typing import Literal
 
@@ -99,18 +98,21 @@ def _ptxas() -> _Finding:
 
 
 def _llvm() -> _Finding:
+    from asmgen.gcn.toolchain import find_llvm
+
     use = "machine code for AMD's GPUs"
-    if path := shutil.which("llvm-mc-22"):
-        return _Finding("llvm", "found", path, use)
-    cure = "apt-get install llvm-22 lld-22, or llvm-tools=22 and lld=22 from conda-forge"
-    return _Finding("llvm", "missing", "llvm-mc-22 is not on PATH", use, cure)
+    try:
+        llvm = find_llvm()
+    except AsmgenError as error:
+        return _Finding("llvm", "missing" if isinstance(error, ToolError) else "broken", str(error), use)
+    return _Finding("llvm", "found", f"{llvm.version} at {llvm.assembler}, with {llvm.linker}", use)
 
 
 def _devices() -> Iterator[_Finding]:
     from asmgen.runtime import survey_devices
 
-    use = "launching kernels; all else works without a GPU"
     for survey in survey_devices():
+        use = f"launching kernels on {survey.kind} devices; all else works without them"
         if survey.problem is not None:
             yield _Finding(survey.kind, "missing", survey.problem, use)
         for device in survey.devices:

@@ -1,19 +1,32 @@
 """`asmgen fmt`."""
 
-from asmgen.cli.options import Files, TargetName
+from asmgen.cli.options import Defines, Files, Includes, TargetName, reading
 from asmgen.cli.rewriting import Change, Check, Diff, rewrite
+from asmgen.cli.sources import sources
 from asmgen.ir import Module
 
 _BYTE_ORDER_MARK = "\ufeff"
 
 
-def fmt(files: Files = None, check: Check = False, diff: Diff = False, target: TargetName = None) -> None:
+def fmt(
+    files: Files = None,
+    check: Check = False,
+    diff: Diff = False,
+    target: TargetName = None,
+    includes: Includes = None,
+    defines: Defines = None,
+) -> None:
     """Put assembly in the canonical layout.
 
     A file is changed in place, and standard input goes to standard output. With --check or --diff
     nothing is written, and the exit status is 1 if anything would change.
     """
-    rewrite(Change(_formatted, "format", "formatted"), files, check, diff, target)
+    rewrite(
+        Change(_formatted, "format", "formatted"),
+        sources(files, reading(target, includes, defines)),
+        check,
+        diff,
+    )
 
 
 def _formatted(module: Module) -> bytes:

@@ -6,7 +6,7 @@ import typer
 
 import asmgen
 from asmgen.cli.destination import Destination
-from asmgen.cli.options import Files, TargetName, chosen_target
+from asmgen.cli.options import Defines, Files, Includes, TargetName, reading
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.sources import STANDARD, sources
 
@@ -17,15 +17,16 @@ def lift(
         str, typer.Option("--output", "-o", metavar="PATH", help="A file, a folder, or - to print.")
     ] = STANDARD,
     target: TargetName = None,
+    includes: Includes = None,
+    defines: Defines = None,
 ) -> None:
     """Turn assembly into Python that builds the same program."""
-    chosen = chosen_target(target)
-    inputs = sources(files)
+    inputs = sources(files, reading(target, includes, defines))
     destination = Destination(output, [source.path for source in inputs])
     destination.expect(len(inputs))
     outcome = Outcome()
     for source in inputs:
         with outcome.attempt(source.name):
-            python = asmgen.lift(source.assembly(chosen))
+            python = asmgen.lift(source.assembly())
             destination.put(f"{source.stem}.py", python.encode(errors="backslashreplace"))
     outcome.exit()

@@ -1,12 +1,17 @@
 """The arguments and options that several commands share."""
 
+import os
+import re
 import shlex
 from typing import Annotated
 
 import typer
 
+from asmgen.cli.sources import Reading
 from asmgen.core.errors import UsageError
 from asmgen.core.targets import Target, as_target
+
+_FEATURES = re.compile(r"(:(xnack|sramecc)[-+](?!.*\2))+")
 
 Files = Annotated[
     list[str] | None,
@@ -15,7 +20,9 @@ Files = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for a program to read.")]
 TargetName = Annotated[
     str | None,
-    typer.Option("--target", "-t", metavar="TARGET", help="The GPU, such as sm_90a, if not the file's own."),
+    typer.Option(
+        "--target", "-t", metavar="TARGET", help="The GPU, as in sm_90a or gfx942, if not the file's."
+    ),
 ]
 DeviceName = Annotated[
     str | None,
@@ -25,6 +32,14 @@ Constants = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Set a compile-time parameter. May be repeated."),
 ]
+Includes = Annotated[
+    list[str] | None,
+    typer.Option("--include", "-I", metavar="FOLDER", help="Where GCN's .include looks. May be repeated."),
+]
+Defines = Annotated[
+    list[str] | None,
+    typer.Option("--define", "-D", metavar="NAME[=VALUE]", help="Set a symbol in GCN. May be repeated."),
+]
 Python = Annotated[bool, typer.Option("--python", help="Run the input as Python, whatever its name.")]
 AssemblerOptions = Annotated[
     list[str] | None,
@@ -33,7 +48,26 @@ AssemblerOptions = Annotated[
 
 
 def chosen_target(name: str | None) -> Target | None:
-    return None if name is None else as_target(name)
+    """The GPU in `--target`, without the features that an AMD one may have after a colon."""
+    if name is None:
+        return None
+    processor, colon, _ = name.partition(":")
+    target = as_target(processor)
+    if colon and (target.dialect != "gcn" or not _FEATURES.fullmatch(name, len(processor))):
+        raise UsageError(
+            f"an AMD target may end in :xnack+, :xnack-, :sramecc+ or :sramecc-, unlike {name!r}"
+        )
+    return target
+
+
+def reading(target: str | None, includes: list[str] | None, defines: list[str] | None) -> Reading:
+    """How assembly is to be read. A symbol with no value is 1, as it is for a C compiler."""
+    chosen_target(target)
+    for folder in includes or ():
+        if not os.path.isdir(folder):
+            raise UsageError(f"--include takes a folder, and {folder!r} is not one")
+    symbols = [text if "=" in text else f"{text}=1" for text in defines or ()]
+    return Reading(target, tuple(includes or ()), assignments("--define", "NAME or NAME=VALUE", symbols))
 
 
 def assembler_words(options: list[str] | None) -> list[str]:

@@ -2,16 +2,15 @@
 
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, NamedTuple, NoReturn
 
 import typer
 
 from asmgen.cli.destination import write_file
-from asmgen.cli.options import Files, TargetName, chosen_target
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say, say_bytes
-from asmgen.cli.sources import sources
+from asmgen.cli.sources import Source
 from asmgen.cli.status import Status
 from asmgen.ir import Module
 
@@ -27,13 +26,12 @@ class Change(NamedTuple):
     done: str
 
 
-def rewrite(change: Change, files: Files, check: bool, diff: bool, target: TargetName) -> NoReturn:
+def rewrite(change: Change, inputs: Sequence[Source], check: bool, diff: bool) -> NoReturn:
     """Change each file in place, or with `check` or `diff` only say what would change."""
-    chosen = chosen_target(target)
     outcome = Outcome()
-    for source in sources(files):
+    for source in inputs:
         with outcome.attempt(source.name):
-            module = source.assembly(chosen)
+            module = source.assembly()
             old, new = bytes(module), change.make(module)
             if not (check or diff or source.is_file):
                 say_bytes(new)

@@ -7,15 +7,21 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from asmgen.cli.destination import write_file
 from asmgen.cli.options import (
     AssemblerOptions,
     Constants,
+    Defines,
     DeviceName,
+    Includes,
     Python,
+    TargetName,
     assembler_words,
     assignments,
+    chosen_target,
+    reading,
 )
 from asmgen.cli.output import remark, say
 from asmgen.cli.programs import Request, programs
@@ -23,6 +29,24 @@ from asmgen.cli.sources import sources
 from asmgen.core.errors import UsageError
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.ir import Signature
+
+# The parser would find the options -D, -I and -X among the letters of such a number.
+_LETTERED_NUMBER = re.compile(r"-(0x[0-9a-f_.p+-]+|inf|infinity)", re.I)
+_SHIELD = "\0"
+
+
+class RunCommand(TyperCommand):
+    """A command that takes any negative number for an argument."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = [_SHIELD + word if _LETTERED_NUMBER.fullmatch(word) else word for word in args]
+        rest = super().parse_args(ctx, words)
+        for name, value in ctx.params.items():
+            if isinstance(value, str):
+                ctx.params[name] = value.removeprefix(_SHIELD)
+            elif isinstance(value, list | tuple):
+                ctx.params[name] = [word.removeprefix(_SHIELD) for word in value]
+        return rest
 
 
 def run(
@@ -60,7 +84,10 @@ def run(
     sample: Annotated[
         int | None, typer.Option(metavar="COUNT", help="On the simulator, run only so many blocks.")
     ] = None,
+    target: TargetName = None,
     constants: Constants = None,
+    includes: Includes = None,
+    defines: Defines = None,
     options: AssemblerOptions = None,
     python: Python = False,
 ) -> None:
@@ -81,11 +108,15 @@ def run(
     launch |= {"cluster": _extent("--cluster", cluster), "shared": shared, "cooperative": cooperative}
     paths = assignments("--save", "PARAMETER=FILE", saves)
     _check_outputs(list(paths.values()), file, [] if overwrite else values.files_in(words))
-    (source,) = sources([file], python)
+    (source,) = sources([file], reading(target, includes, defines), python)
     settings = assignments("--set", "NAME=VALUE", constants)
 
     chosen = device_for(device=device)
-    (program,) = programs(source, Request(chosen.target, [kernel] if kernel else [], settings, just_one=True))
+    request = Request(
+        chosen_target(target) or chosen.target, [kernel] if kernel else [], settings, just_one=True
+    )
+    (program,) = programs(source, request)
+    chosen.require_able(program.module)
     signatures = program.module.signatures
     signature = signatures.get(kernel or "") or next(iter(signatures.values()))
     box_of = _by_position(assignments("--box", "PARAMETER=SHAPE[:SWIZZLE]", boxes), signature)

@@ -1,9 +1,11 @@
 """The files that a command is given, standard input among them."""
 
+import contextlib
 import os
 import re
 import sys
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from asmgen.core.errors import ParseError, UsageError
@@ -19,10 +21,20 @@ _NOT_ASSEMBLY = "this is Python, not assembly; check, build and run take it as a
 
 
 @dataclass(frozen=True, slots=True)
+class Reading:
+    """What assembly is read with. All but the `target`, which may have features, is for GCN alone."""
+
+    target: str | None = None
+    include_dirs: tuple[str, ...] = ()
+    defines: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """One input. A Python one is run, to get the kernels that it defines."""
 
     path: str
+    reading: Reading
     is_python: bool = False
 
     @property
@@ -51,22 +63,46 @@ class Source:
             raise UsageError(f"can't read {self.name}: {error.strerror}") from None
 
     def assembly(self, target: Target | None = None) -> Module:
-        """The module that it spells."""
-        from asmgen.files import read_bytes
-
+        """The module that it spells. `target` serves when neither it nor the command line names one."""
         if self.is_python:
             raise UsageError(_NOT_ASSEMBLY)
         content = self.content()
         try:
-            return read_bytes(content, self.name, target)
+            if self.reading.target is None and target is not None:
+                # Another vendor's target is no mistake of the user's, and says nothing about this file.
+                with contextlib.suppress(UsageError):
+                    return self._read(content, target)
+            return _with_features(self._read(content, self.reading.target), self.reading.target)
         except ParseError:
             if _IMPORT.search(content):
                 raise UsageError(_NOT_ASSEMBLY) from None
             raise
 
+    def _read(self, content: bytes, target: Target | str | None) -> Module:
+        from asmgen.files import read_bytes
 
-def sources(paths: list[str] | None, python: bool = False) -> list[Source]:
+        how = self.reading
+        return read_bytes(content, self.name, target, include_dirs=how.include_dirs, defines=how.defines)
+
+
+def _with_features(module: Module, target: str | None) -> Module:
+    """`module`, unless `target` has features that its own `.amdgcn_target` has overruled."""
+    if target is not None and ":" in target:
+        from asmgen.gcn.structure import target_id
+        from asmgen.gcn.target_id import TargetId
+
+        if (own := target_id(module)) != TargetId.parse(target):
+            raise UsageError(f"the file is for {own}, not {target}; change its .amdgcn_target")
+    return module
+
+
+def sources(paths: list[str] | None, reading: Reading, python: bool = False) -> list[Source]:
     """The inputs at `paths`, each once, or else standard input."""
     if not paths and (sys.stdin is None or sys.stdin.isatty()):
         raise UsageError("there is nothing to read; name a file, or pipe one in")
-    return [Source(path, python or path.endswith(".py")) for path in dict.fromkeys(paths or [STANDARD])]
+    found = [
+        Source(path, reading, python or path.endswith(".py")) for path in dict.fromkeys(paths or [STANDARD])
+    ]
+    if ":" in (reading.target or "") and any(source.is_python for source in found):
+        raise UsageError("features in --target are for GCN assembly; give a Python file the processor alone")
+    return found

@@ -42,7 +42,7 @@ def assemble(module: Module, target: Target | None = None, options: Sequence[str
     require_words(options)
     named = structure.target_id(module)
     if named is None and target is None:
-        raise UsageError("the module has no .amdgcn_target, so name one: module.assemble('gfx942')")
+        raise UsageError("the module has no .amdgcn_target, so name one: assemble('gfx942'), or --target")
     target = as_target(target or (named.processor if named else ""), "gcn")
     wanted = named if named and named.processor == target.name else TargetId(target.name)
     llvm = find_llvm()

@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from asmgen.ptx import ptxas
 
 
@@ -22,15 +24,23 @@ def test_each_device_is_listed(cli, host, monkeypatch):
 def test_what_is_missing_comes_with_its_cure_and_is_no_error(cli, monkeypatch):
     monkeypatch.delenv("ASMGEN_PTXAS", raising=False)
     monkeypatch.setattr(ptxas, "_find_installed", lambda: None)
+    for name in ("ASMGEN_LLVM", "ROCM_PATH", "HIP_PATH"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("asmgen.gcn.toolchain._ROCM", "nowhere")
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("ASMGEN_CACHE_DIR", "scale.ptx/cache")
     result = cli("doctor")
     missing = [line.split()[1] for line in result.out.splitlines() if line.startswith("missing")]
     assert (result.status, missing[:3]) == (0, ["cache", "ptxas", "llvm"])
-    assert all(cure in result.out for cure in ("ASMGEN_CACHE_DIR", "[cuda]", "apt-get install llvm-22"))
+    assert all(cure in result.out for cure in ("ASMGEN_CACHE_DIR", "[cuda]", "apt install llvm-22"))
 
 
-def test_a_wrong_setting_is_an_error(cli, monkeypatch):
-    monkeypatch.setenv("ASMGEN_PTXAS", "scale.ptx")
+@pytest.mark.parametrize("tool", ["ptxas", "llvm"])
+def test_a_wrong_setting_is_an_error(cli, monkeypatch, tool):
+    monkeypatch.setenv(f"ASMGEN_{tool.upper()}", "scale.ptx")
     result = cli("doctor", "--json")
-    assert (result.status, findings(result)["ptxas"]["state"]) == (1, "broken")
+    assert (result.status, findings(result)[tool]["state"]) == (1, "broken")
+
+
+def test_each_vendors_back_end_is_reported(cli):
+    assert {name.partition(":")[0] for name in findings(cli("doctor", "--json"))} >= {"cuda", "hip"}

@@ -52,18 +52,20 @@ def of_variant(dialect: str, variant: Variant) -> Entry:
 
 def of_register(dialect: str, register: Register) -> Entry:
     """A special register."""
-    gate = register.gate
+    gate, sigil = register.gate, HABITS[dialect].sigil
+    # Without a sigil a register's parts are names of their own, and Python has no `special` for them.
+    components = register.components if sigil else ()
     return {
         "kind": "register",
         "dialect": dialect,
-        "name": HABITS[dialect].sigil + register.name,
+        "name": sigil + register.name,
         "description": register.description,
         "type": register.type,
-        "components": list(register.components),
+        "components": list(components),
         "needs": gate_in_words(gate),
         "since": str(gate.since),
         "targets": [each.name for each in _targets(dialect) if gate.refusal("", each, None) is None],
-        "python": ".".join([f"{dialect}.special", register.name, *register.components[:1]]),
+        "python": ".".join([f"{dialect}.special", register.name, *components[:1]]) if sigil else "",
     }
 
 

@@ -32,7 +32,7 @@ def index(target: Target | None) -> list[Entry]:
         rows += [
             entries.of_register(dialect, register)
             for register in known.registers.values()
-            if HABITS[dialect].sigil and register.gate.refusal(register.name, target, None) is None
+            if register.gate.refusal(register.name, target, None) is None
         ]
     return rows
 
@@ -59,13 +59,13 @@ def _dialects(target: Target | None) -> list[str]:
 
 def _matches(dialect: str, name: str, target: Target | None) -> Iterator[Entry]:
     known = instruction_set(dialect)
-    if known.settings:
-        yield from by_encoding(dialect, known, name.strip().lower(), target)
-        return
     base, _, component = name.removeprefix(HABITS[dialect].sigil).partition(".")
     register = known.registers.get(base)
     if register and component in ("", *register.components) and not register.gate.refusal(name, target, None):
         yield entries.of_register(dialect, register)
+    if known.settings:
+        yield from by_encoding(dialect, known, name.strip().lower(), target)
+        return
 
     words = _words(known, name)
     forms = known.forms(words[0])

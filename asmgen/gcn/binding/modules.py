@@ -52,7 +52,7 @@ class _Verdicts(NamedTuple):
 def _verdicts(module: Module, target: Target | None) -> _Verdicts:
     target = target or module.target
     if target is None:
-        raise UsageError("this module names no target; give one to parse or read")
+        raise UsageError("this module names no target; give one to parse or read, or with --target")
     known = module.derived(_verdicts_by_target)
     if target not in known:
         verdicts = _Verdicts({}, {})

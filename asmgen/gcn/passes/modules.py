@@ -52,7 +52,7 @@ def _expanded(module: Module) -> Module:
 
 def _bodies(module: Module) -> Iterator[tuple[Function, Body]]:
     if module.target is None:
-        raise UsageError("this module names no target; give one to parse or read")
+        raise UsageError("this module names no target; give one to parse or read, or with --target")
     fragment = Function(module, "", True, 0, len(module.expanded))
     for function in module.functions.values() or [fragment]:
         machine = Machine(module.target, structure.wave_size(module, function.name) or module.target.lanes)

@@ -41,5 +41,5 @@ class Includes:
             if os.path.isfile(path := os.path.join(folder, name)):
                 return path
         tried = ", ".join(folder or "the current folder" for folder in folders)
-        notes = f"looked in {tried}", "name its folder in include_dirs="
+        notes = f"looked in {tried}", "name its folder with -I or include_dirs="
         raise Mistake(f"there is no file {name!r}", *notes, code="include")

@@ -99,7 +99,7 @@ class Symbols:
         if missing.startswith(".amdgcn.gfx_generation"):
             note = "name the target, with .amdgcn_target or target="
         else:
-            note = f"set it above, or pass it in defines={did_you_mean(missing, self.names()[:5000])}"
+            note = f"set it above, or pass it with -D or defines={did_you_mean(missing, self.names()[:5000])}"
         return Mistake(f"{purpose} needs a number, and {missing} is not defined here", note, code="undefined")
 
     def label_point(self, name: str, point: int) -> int | None:
