@@ -138,9 +138,10 @@ class Wave:
                 active,
             )
         elif op.startswith("mfma"):
+            # As LLVM has it, a large one may write before it has read all, unless it accumulates in place.
+            writes_early = len(cells(result)) > 4 and cells(result) != cells(operands[3])
             for index, cell in enumerate(cells(result)):
-                # A large one may write some of its result before it has read all of its sources.
-                (a,), (b,), sums = map(self.read, operands[1:]) if len(cells(result)) > 4 else values
+                (a,), (b,), sums = map(self.read, operands[1:]) if writes_early else values
                 mixed = computed(operator.xor, np.roll(a, index + 1), b[::-1])
                 self.registers[cell] = computed(operator.add, mixed, sums[index % len(sums)])
         else:
@@ -168,11 +169,11 @@ class Wave:
             self.write(*self.in_flight.pop(0))
 
 
-def run(text, lanes=64, is_timed=False):
+def run(text, lanes=64, is_timed=False, most_steps=50_000):
     """What the program leaves in global memory, by offset."""
     lines = [line for raw in text.splitlines() if (line := raw.partition(";")[0].strip())]
     wave, at = Wave(lanes, is_timed), 0
-    for _ in range(200_000):
+    for _ in range(most_steps):
         opcode, *words = lines[at].replace(",", " ").split()
         operands = [word for word in words if not re.match(r"\w+:", word)]
         options = dict(word.split(":") for word in words if word not in operands)

@@ -58,7 +58,7 @@ def test_every_planted_fault_that_changes_a_run_is_caught():
     for seed in range(15):
         text, settings = program(seed)
         # A load that lands late is the business of the waits, which come after allocation.
-        settings["is_timed"] = False
+        settings |= {"is_timed": False, "most_steps": 1_500}
         expected, chance, allocator = run(text, **settings), random.Random(seed), Allocator(described(text))
         for file in FILES.values():
             allocator.allocate(file)
