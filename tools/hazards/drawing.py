@@ -1,4 +1,4 @@
-"""Draws short runs of instructions from every class, over so few registers that they often depend on each other."""
+"""Draws short runs of instructions from every class, over so few registers that they often share one."""
 
 from __future__ import annotations
 

@@ -27,7 +27,9 @@ _RESPELLINGS = (
     (r"_twoaddr_", "_threeaddr_"),
 )
 _CURES = {"S_WAITCNT_DEPCTR": "s_waitcnt_depctr", "V_NOP_e32": "v_nop", "V_MOV_B32_e32": "v_mov_b32"}
+# A flag that changes nothing here, and that tells the given instructions from those that llc adds.
 _MARK = "frame-setup"
+_BATCH = 200
 
 
 class Oracle:
@@ -46,40 +48,34 @@ class Oracle:
         distinct = list(dict.fromkeys(instruction for run in runs for instruction in run))
         lines = dict(zip(distinct, self._as_mir(distinct), strict=True))
         bodies = {n: [lines[each] for each in run] for n, run in enumerate(runs) if all(map(lines.get, run))}
-        self._drop_refused(bodies)
-        done = self._compile(bodies, "post-RA-hazard-rec")
-        if done.returncode:
-            raise ToolError(f"llc failed: {done.stderr[:2000]}")
-        found = {
-            int(n): _padding(body)
-            for n, body in re.findall(r"name: +f(\d+)\n(.*?)\n\.\.\.", done.stdout, re.S)
-        }
-        return [found.get(number) for number in range(len(runs))]
+        # Trying one of each shape first is much quicker than starting all the runs again for each refusal.
+        samples = list({_shape(line): line for body in bodies.values() for line in body}.values())
+        taken = self._outputs({number: [line] for number, line in enumerate(samples)})
+        shapes = {_shape(samples[number]) for number in taken}
+        found = self._outputs({n: body for n, body in bodies.items() if shapes.issuperset(map(_shape, body))})
+        return [_padding(found[number]) if number in found else None for number in range(len(runs))]
 
-    def _drop_refused(self, bodies: dict[int, list[str]]) -> None:
-        """llc stops at the first function that it refuses, so each shape of instruction is tried on its own."""
-        shapes = {_shape(line): line for body in bodies.values() for line in body}
-        untried, refused = list(shapes), set()
-        while untried:
-            batch = untried[:100]
-            done = self._compile({n: [shapes[shape]] for n, shape in enumerate(batch)}, "none")
-            passed = len(batch)
-            if done.returncode:
-                line, name = (
-                    re.search(r":(\d+):\d+: ", done.stderr),
-                    re.search(r"function: +f(\d+)", done.stderr),
-                )
-                if not (line or name):
-                    raise ToolError(f"llc failed: {done.stderr[:2000]}")
-                passed = int(name[1]) if name else (int(line[1]) - 1) // _function(0, [""]).count("\n")
-                refused.add(batch[passed])
-            untried = untried[passed + bool(done.returncode) :]
-        for number in [n for n, body in bodies.items() if not refused.isdisjoint(map(_shape, body))]:
-            del bodies[number]
+    def _outputs(self, bodies: dict[int, list[str]]) -> dict[int, str]:
+        """What llc makes of each function that it takes. It stops at the first that it refuses."""
+        found: dict[int, str] = {}
+        numbers = list(bodies)
+        for start in range(0, len(numbers), _BATCH):
+            batch = {number: bodies[number] for number in numbers[start : start + _BATCH]}
+            while (done := self._compile(batch)).returncode:
+                del batch[_blamed(batch, done.stderr)]
+            found |= {
+                int(n): text for n, text in re.findall(r"name: +f(\d+)\n(.*?)\n\.\.\.", done.stdout, re.S)
+            }
+        return found
 
-    def _compile(self, bodies: dict[int, list[str]], passes: str) -> subprocess.CompletedProcess[str]:
+    def _compile(self, bodies: dict[int, list[str]]) -> subprocess.CompletedProcess[str]:
         text = "".join(_function(number, body) for number, body in bodies.items())
-        command = [self._compiler, "-mtriple=amdgcn-amd-amdhsa", *self._options, f"-run-pass={passes}"]
+        command = [
+            self._compiler,
+            "-mtriple=amdgcn-amd-amdhsa",
+            *self._options,
+            "-run-pass=post-RA-hazard-rec",
+        ]
         return subprocess.run(
             [*command, "-simplify-mir", "-x", "mir", "-o", "-"], input=text, capture_output=True, text=True
         )
@@ -156,6 +152,19 @@ def _pseudo(opcode: str, bound: Bound) -> str:
     ):
         return f"{name}_e64"
     return f"{name}_e64" if bound.format == "vop3p" and bound.is_a("accumulator_move") else name
+
+
+def _blamed(bodies: dict[int, list[str]], message: str) -> int:
+    """The function that `message` is about: the verifier names it, and the parser gives a line."""
+    if named := re.search(r"function: +f(\d+)", message):
+        return int(named[1])
+    if located := re.search(r":(\d+):\d+: ", message):
+        line = int(located[1])
+        for number, body in bodies.items():
+            line -= _function(number, body).count("\n")
+            if line <= 0:
+                return number
+    raise ToolError(f"llc failed: {message[:2000]}")
 
 
 def _shape(line: str) -> str:

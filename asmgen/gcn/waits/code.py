@@ -80,13 +80,14 @@ def setups_of(module: Module, target: Target) -> Mapping[str | None, Setup]:
     """What `module` says of each function, and under None, of the code outside them."""
     target_id = structure.target_id(module)
     usual = Hardware(target, target.lanes, xnack=not target_id or target_id.xnack is not False)
+    splits = {name: bool(each.values.get("tg_split")) for name, each in descriptors(module).items()}
+    all_split = bool(splits) and all(splits.values())
     found: dict[str | None, Setup] = {}
     for function, statements in _parts(module):
         name = function.name if function else None
-        descriptor = descriptors(module).get(name or "")
         hardware = usual._replace(
             wave=max(usual.wave, structure.wave_size(module, name) or 0),
-            tg_split=bool(descriptor and descriptor.values.get("tg_split")),
+            tg_split=splits.get(name or "", all_split),
         )
         traits = set().union(
             *{_operation(module, s, hardware).traits for s in statements if isinstance(s, Instruction)}

@@ -32,11 +32,11 @@ InFlight = dict[Queue, dict[Held, tuple[int, int]]]
 
 
 class Wait(NamedTuple):
-    """Before `node`, `counter` must be at most `count`, as `consumer` needs what `producer` still holds."""
+    """Before `node`, `counter` must be at most `limit`, as `consumer` needs what `producer` still holds."""
 
     node: int
     counter: str
-    count: int
+    limit: int
     producer: int
     consumer: int
     held: Held
@@ -65,7 +65,7 @@ def missing_waits(code: Code, level: Level, early: Mapping[int, Early] | None = 
                 if early and node in early:
                     needs += _on_behalf(code, queues, node, early[node])
                 for wait in _tightest(needs, code) if needs else ():
-                    queues.retire(wait.counter, wait.count)
+                    queues.retire(wait.counter, wait.limit)
                     waits.append(wait)
                 for name, limit in operation.limits.items():
                     queues.retire(name, limit)
@@ -146,8 +146,8 @@ def _tightest(needs: list[Wait], code: Code) -> Iterator[Wait]:
     """The need that decides each counter. A count that fills its field is no wait, so it is cut."""
     for counter in rules().counters:
         if own := [need for need in needs if need.counter == counter]:
-            need = min(own, key=lambda need: (need.count, need.level, -need.producer, _rank(need.held)))
-            yield need._replace(count=min(need.count, _capacity(code, need.producer, counter) - 1))
+            need = min(own, key=lambda need: (need.limit, need.level, -need.producer, _rank(need.held)))
+            yield need._replace(limit=min(need.limit, _capacity(code, need.producer, counter) - 1))
 
 
 def _rank(held: Held) -> tuple[str, int]:

@@ -14,7 +14,7 @@ def waiting(waits: Iterable[Wait]) -> list[str]:
     """The lines that make all of `waits` in one place."""
     counts: dict[str, int] = {}
     for wait in waits:
-        counts[wait.counter] = min(wait.count, counts.get(wait.counter, wait.count))
+        counts[wait.counter] = min(wait.limit, counts.get(wait.counter, wait.limit))
     joint = [f"{name}({counts.pop(name)})" for name in rules().packing["wait"] if name in counts]
     lines = [f"s_waitcnt {' '.join(joint)}"] if joint else []
     return lines + [f"s_waitcnt_{name} null, {count}" for name, count in counts.items()]

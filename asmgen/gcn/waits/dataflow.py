@@ -32,10 +32,11 @@ def solve(
     exits: dict[int, State] = {}
     needs: list[list[Need]] = [[] for _ in blocks]
     visits = [0] * len(blocks)
-    pending = list(range(len(blocks)))
-    queued = set(pending)
+    # A way back is left for the next sweep, so that a block with many of them is not merged for each.
+    pending = [(0, number) for number in range(len(blocks))]
+    queued = set(range(len(blocks)))
     while pending:
-        number = heapq.heappop(pending)
+        sweep, number = heapq.heappop(pending)
         queued.remove(number)
         block = blocks[number]
         states = [exits[before] for before in block.predecessors if before in exits]
@@ -49,5 +50,5 @@ def solve(
         exits[number], needs[number] = run(block.steps, entry)
         for successor in set(block.successors) - queued:
             queued.add(successor)
-            heapq.heappush(pending, successor)
+            heapq.heappush(pending, (sweep + (successor <= number), successor))
     return [need for found in needs for need in found]

@@ -11,6 +11,9 @@ from asmgen.gcn.waits.code import UNATTENDED
 from asmgen.gcn.waits.operations import Cells, Operation
 from asmgen.gcn.waits.rules import Distance, Level, Traits, rules
 
+Gone = frozenset[Cell | Distance]
+"""The registers, and the rules, by which an earlier instruction no longer matters."""
+
 _REMEMBERED = 1 << 16
 
 
@@ -42,7 +45,7 @@ def exposure(operation: Operation) -> Exposure:
 
 
 def demand(
-    first: Operation, then: Operation, level: Level, beyond: int = 0, gone: Cells = frozenset()
+    first: Operation, then: Operation, level: Level, beyond: int = 0, gone: Gone = frozenset()
 ) -> Demand | None:
     """The longest distance that the two need, if it is `beyond` so many states, leaving out `gone`."""
     last_in = exposure(then).last_in
@@ -50,11 +53,25 @@ def demand(
         if states <= beyond:
             break
         theirs = last_in.get(rule)
-        if theirs is None or ours.isdisjoint(theirs) or rule.level > level:
+        if theirs is None or ours.isdisjoint(theirs) or rule.level > level or rule in gone:
             continue
         if (shared := (ours & theirs) - gone) and _is_pair(rule, first, then, ours == theirs):
             return Demand(states, rule, min(shared))
     return None
+
+
+def ended(earlier: Operation, ran: Operation) -> Gone:
+    """What `ran` takes out of the hazards of `earlier`."""
+    gone: Gone = _voided(ran.traits)
+    superseding = rules().superseding
+    if superseding in ran.traits and superseding in earlier.traits:
+        gone |= earlier.writes & ran.writes
+    return gone
+
+
+@functools.cache
+def _voided(traits: Traits) -> frozenset[Distance]:
+    return frozenset(rule for rule in rules().distances if rule.unless.holds(traits))
 
 
 def _is_pair(rule: Distance, first: Operation, then: Operation, is_whole: bool) -> bool:

@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.diagnostics import Diagnostic, Severity
 from asmgen.core.spelling import counted
 from asmgen.core.targets import Target
 from asmgen.gcn.binding import Cell
@@ -83,7 +83,7 @@ def _of_hazards(code: Code, own: Sequence[Hazard]) -> tuple[Diagnostic, int]:
 def _finding(code: Code, name: str, message: str, needs: Sequence[Need], notes: Sequence[str]) -> Diagnostic:
     statement = code.statements[needs[0].node]
     related = tuple(dict.fromkeys(code.statements[need.producer].location for need in needs))
-    severity = "error" if needs[0].level == Level.ERROR else "warning"
+    severity: Severity = "error" if needs[0].level == Level.ERROR else "warning"
     return Diagnostic(severity, name, message, statement.location, related, tuple(notes), str(statement))
 
 

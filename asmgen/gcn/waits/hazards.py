@@ -15,8 +15,8 @@ from asmgen.gcn.dialect import GCN
 from asmgen.gcn.waits import sequences
 from asmgen.gcn.waits.code import UNATTENDED, Code
 from asmgen.gcn.waits.dataflow import solve
-from asmgen.gcn.waits.distances import demand, exposure
-from asmgen.gcn.waits.operations import Cells, Operation, operation
+from asmgen.gcn.waits.distances import Gone, demand, ended, exposure
+from asmgen.gcn.waits.operations import Operation, operation
 from asmgen.gcn.waits.rules import Level, Traits, rules
 from asmgen.ir import Instruction
 
@@ -55,9 +55,9 @@ class _Clause(NamedTuple):
 
 
 class _State(NamedTuple):
-    """`recent` has a node and its registers that were written again, with the wait states since."""
+    """`recent` has a node and what is gone of its hazards, with the wait states since."""
 
-    recent: dict[tuple[int, Cells], int]
+    recent: dict[tuple[int, Gone], int]
     clauses: dict[int, _Clause]
     tokens: sequences.Tokens
 
@@ -135,16 +135,12 @@ def _cure(code: Code, hazard: Hazard) -> Operation:
 
 
 def _after(code: Code, state: _State, ran: Operation, node: int, level: Level) -> _State:
-    superseding = rules().superseding
-    recent: dict[tuple[int, Cells], int] = {}
-    for (producer, gone), elapsed in state.recent.items():
-        earlier = code.operations[producer]
-        if elapsed + ran.states < exposure(earlier).reach:
-            if superseding in ran.traits and superseding in earlier.traits:
-                gone |= earlier.writes & ran.writes
-            recent[producer, gone] = min(
-                elapsed + ran.states, recent.get((producer, gone), elapsed + ran.states)
-            )
+    recent: dict[tuple[int, Gone], int] = {}
+    for (producer, gone), before in state.recent.items():
+        earlier, elapsed = code.operations[producer], before + ran.states
+        if elapsed < exposure(earlier).reach:
+            key = producer, gone | ended(earlier, ran)
+            recent[key] = min(elapsed, recent.get(key, elapsed))
     if ran is code.operations[node] and exposure(ran).reach:
         recent[node, frozenset()] = 0
     clauses = {}

@@ -83,7 +83,7 @@ class Jumps:
 
     def _named(self, node: int, bound: Bound) -> list[int]:
         labels = [find_label(self._module, self._statements[node], name) for name in _names(bound)]
-        return [self._labels[label] for label in labels if label in self._labels]
+        return [self._labels[label] for label in labels if label and label in self._labels]
 
     def _computed(self, node: int, address: set[Cell]) -> list[int]:
         """The label whose distance was just added to `address`, as in a long branch."""

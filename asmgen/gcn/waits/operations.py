@@ -90,7 +90,9 @@ def operation(bound: Bound, hardware: Hardware) -> Operation:
     traits = _of_form(bound.variant, hardware)
     if bound.second:
         traits |= _of_form(bound.second.variant, hardware)
-    queues = _queues(bound.variant)
+    # A work-group that is split has no LDS, so a flat access is a global one.
+    is_global = hardware.tg_split and bound.format == "flat"
+    queues = (Queue("vmcnt", "vector_memory"),) if is_global else _queues(bound.variant)
     limits = dict(_limits(bound, traits))
     more = [*_of_operands(bound), *[f"drains:{counter}" for counter, most in limits.items() if most == 0]]
     if queues and bound.writes:

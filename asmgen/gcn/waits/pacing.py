@@ -1,9 +1,11 @@
-"""Tells the loads straight to LDS that their author waits for from those that nothing does.
+"""Tells the accesses to LDS that their author waits for, in a way of their own, from those that nothing does.
 
 A pipelined kernel reads one buffer while loads into another are in flight, and no analysis of registers can
 see that the two differ. So a load is `paced` if a written wait completes it, LDS is read after that wait,
 and no loop can issue it over and over without such a wait. Then only an access that is `early`, before any
 such wait, must wait for it.
+
+Likewise, a write may cross a barrier that is `repeated`: a full wait and another barrier come before any read.
 """
 
 from __future__ import annotations
@@ -16,12 +18,32 @@ from asmgen.gcn.waits.operations import Queue, capacities
 
 
 def with_pacing(code: Code) -> Code:
-    """`code` with the traits `paced` and `early`."""
-    loads = code.having("direct")
-    if not loads:
+    """`code` with the traits `paced`, `early` and `repeated`."""
+    loads, barriers = code.having("direct"), code.having("barrier")
+    if not loads and not barriers:
         return code
-    walker = _Walker(code, code.operations[loads[0]].queues[0])
-    landings = {load: walker.landings(load) for load in loads}
+    walker = _Walker(code)
+    code = code.marking(_repeated(code, walker, barriers), "repeated")
+    return _with_loads(code, walker, loads) if loads else code
+
+
+def _repeated(code: Code, walker: _Walker, barriers: list[int]) -> set[int]:
+    ends = [block.steps[-1] for block in code.blocks if not block.successors]
+    reads = code.having("reads:lds") + ends
+    drains, stops = set(code.having("drains:lgkmcnt")), set(barriers)
+    unguarded = _reached(reads, lambda node: () if node in stops else walker.predecessors(node))
+    exposed = _reached(
+        reads + list(drains & unguarded),
+        lambda node: [each for each in walker.predecessors(node) if each not in drains],
+    )
+    return stops - exposed
+
+
+def _with_loads(code: Code, walker: _Walker, loads: list[int]) -> Code:
+    queue = code.operations[loads[0]].queues[0]
+    all_waits = [node for node, each in enumerate(code.operations) if queue.counter in each.limits]
+    before_a_wait = _reached(all_waits, walker.predecessors)
+    landings = {load: _landings(code, walker, load, queue, before_a_wait) for load in loads}
     waits: set[int] = set().union(*landings.values())
     accesses = code.having("lds_access")
     before_an_access = _reached(accesses, walker.predecessors)
@@ -47,14 +69,11 @@ def with_pacing(code: Code) -> Code:
 
 
 class _Walker:
-    """Walks `code` node by node, or with an eye only to what changes `queue`."""
+    """Walks `code` node by node."""
 
-    def __init__(self, code: Code, queue: Queue) -> None:
+    def __init__(self, code: Code) -> None:
         self._code = code
-        self._queue = queue
         self.block_of = [number for number, block in enumerate(code.blocks) for _ in block.steps]
-        waits = [node for node, each in enumerate(code.operations) if queue.counter in each.limits]
-        self._before_a_wait = _reached(waits, self.predecessors)
 
     def successors(self, node: int) -> list[int]:
         blocks = self._code.blocks
@@ -66,25 +85,25 @@ class _Walker:
         block = blocks[self.block_of[node]]
         return [node - 1] if node != block.steps[0] else [blocks[n].steps[-1] for n in block.predecessors]
 
-    def landings(self, load: int) -> set[int]:
-        """The waits that complete `load` on some path."""
-        found = set()
-        counter = self._queue.counter
-        most = capacities(self._code.operations[load].traits)[counter]
-        oldest: dict[int, int] = {}
-        pending = [(node, 0) for node in self.successors(load)]
-        while pending:
-            node, age = pending.pop()
-            if node not in self._before_a_wait or oldest.get(node, -1) >= age:
-                continue
-            oldest[node] = age
-            operation = self._code.operations[node]
-            if operation.limits.get(counter, most + 1) <= age:
-                found.add(node)
-            else:
-                age = min(age + (self._queue in operation.queues), most)
-                pending += [(successor, age) for successor in self.successors(node)]
-        return found
+
+def _landings(code: Code, walker: _Walker, load: int, queue: Queue, before_a_wait: set[int]) -> set[int]:
+    """The waits that complete `load` on some path."""
+    found = set()
+    most = capacities(code.operations[load].traits)[queue.counter]
+    oldest: dict[int, int] = {}
+    pending = [(node, 0) for node in walker.successors(load)]
+    while pending:
+        node, age = pending.pop()
+        if node not in before_a_wait or oldest.get(node, -1) >= age:
+            continue
+        oldest[node] = age
+        operation = code.operations[node]
+        if operation.limits.get(queue.counter, most + 1) <= age:
+            found.add(node)
+        else:
+            age = min(age + (queue in operation.queues), most)
+            pending += [(successor, age) for successor in walker.successors(node)]
+    return found
 
 
 def _reached(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> set[int]:

@@ -98,7 +98,7 @@ def _edited(code: Code, patches: Mapping[Statement, tuple[int, list[str]]]) -> M
 
 
 def _moved_on(code: Code, node: int, distance: int) -> Instruction | None:
-    """The instruction at `node` if it has an address that counts from `s_getpc_b64`, now `distance` further."""
+    """The instruction at `node`, if it has an address from `s_getpc_b64`, with that `distance` further."""
     statement, bound = code.statements[node], code.operations[node].bound
     places = [
         at for at, operand in enumerate(bound.operands if bound else ()) if isinstance(operand.value, Symbol)

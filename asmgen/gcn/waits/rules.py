@@ -76,13 +76,17 @@ class Order:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Distance:
-    """So many wait `states` must lie between `first` and `then`, if they are such a `pair`."""
+    """So many wait `states` must lie between `first` and `then`, if they are such a `pair`.
+
+    An instruction between them that meets `unless` voids the rule.
+    """
 
     name: str
     first: Side
     then: Side
     pair: str | None
     states: ByClass[int | dict[str, int]]
+    unless: Condition
     level: Level
     note: str
 
@@ -180,8 +184,10 @@ def _order(row: Mapping[str, Any], counters: list[str]) -> Order:
 
 def _distance(row: Mapping[str, Any]) -> Distance:
     first, then = _side(row["first"], row), _side(row["then"], row)
-    states = ByClass(row["states"])
-    return Distance(row["name"], first, then, row.get("pair"), states, _level(row), row.get("note", ""))
+    states, unless = ByClass(row["states"]), Condition.parse(row.get("unless", ""))
+    return Distance(
+        row["name"], first, then, row.get("pair"), states, unless, _level(row), row.get("note", "")
+    )
 
 
 def _sequence(row: Mapping[str, Any]) -> Sequence:

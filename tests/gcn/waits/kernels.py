@@ -23,13 +23,16 @@ __kernel void k{number}(__global float *g, __global float4 *restrict w, __global
 """
 _END = "  g[t] = a + b + i + j + d + m.s3 + e.x * e.y; w[t] = q;\n}\n"
 _ANYWHERE = [
-    "{x} += g[i + {k}];", "{x} = g[t * {k}];", "g[i + {k}] = {x};", "q += w[i + {k}];", "w[t + {k}] = q; q = {x};",
-    "{x} += s[(i + {k}) & 511];", "s[(t + {k}) & 511] = {x};", "SYNC();", "i = c[t + {k}];", "j += u[j + {k}];",
+    "{x} += g[i + {k}];", "{x} = g[t * {k}];", "g[i + {k}] = {x};", "q += w[i + {k}];",
+    "w[t + {k}] = q; q = {x};",
+    "{x} += s[(i + {k}) & 511];", "s[(t + {k}) & 511] = {x};", "SYNC();", "i = c[t + {k}];",
+    "j += u[j + {k}];",
     "own[i & 15] = {x};", "{x} += own[j & 15];", "{x} = __builtin_amdgcn_exp2f({x}) + {y};", "{x} /= {y};",
     "d = d * {x} + 1 / d;", "e.x = h[i + {k}];", "e.y = h[t + {k}];", "h[t] = e.x; e = e * e.yx + (half){x};",
     "i += __builtin_amdgcn_ds_bpermute(i, j);", "j = __builtin_amdgcn_readfirstlane(i);",
     "i += __builtin_amdgcn_update_dpp(j, i, 0x111, 15, 15, false);", "i = __builtin_amdgcn_readlane(i, j) + t;",
-    "{x} = {x} > {y} ? {y} : i;", "{x} += *(i & 1 ? (float *)&s[t] : (float *)&g[t]);", "{x} += pick(g, i);",
+    "{x} = {x} > {y} ? {y} : i;", "{x} += *(i & 1 ? (float *)&s[t] : (float *)&g[t]);",
+    "{x} += pick(g, i);",
     "i += __scoped_atomic_fetch_add(c + t, 1, {order}, {scope});",
     "__scoped_atomic_fetch_or(c + {k}, i, {order}, {scope});",
 ]  # fmt: skip

@@ -129,7 +129,7 @@ class Wave:
 def differences(original, repaired, seed=0, count=12):
     """Each (kind, earlier line, later line) at which one text has completed the earlier and the other not.
 
-    The kind is "looser" where only `original` has, and "stricter" where a wait has just done so in `repaired`.
+    It is "looser" where only `original` has, and "stricter" where a wait in `repaired` has just done so.
     """
     theirs, ours = listing(original), listing(repaired)
     assert [line.text for line in theirs] == [line.text for line in ours]

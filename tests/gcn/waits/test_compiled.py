@@ -12,7 +12,7 @@ from tests.gcn.waits.listings import findings
 from tests.gcn.waits.paths import Wave, differences, listing, stripped, wait_states
 
 FILES = sorted(corpus.FOLDER.glob("amdgcn/**/*.s")) if corpus.FOLDER else []
-TARGETS = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1100 -mwavefrontsize64"]
+TARGETS = ["gfx90a -mtgsplit", "gfx942", "gfx950", "gfx1100", "gfx1100 -mwavefrontsize64"]
 
 
 def faults():
@@ -74,7 +74,9 @@ def test_a_corpus_kernel_passes_and_is_repaired_as_well_as_llvm_did(path):
     assert repaired.count("s_waitcnt_depctr") <= original.count("s_waitcnt_depctr")
     for kind, earlier, later in differences(original, repaired):
         if kind == "looser":
-            assert not (earlier.results & later.touches or later.is_fence or later.opcode == "s_setpc_b64")
+            assert not earlier.results & later.touches, (earlier, later)
+            assert not later.is_fence, (earlier, later)
+            assert later.opcode != "s_setpc_b64", earlier
         else:
             # The only stricter waits are for no register.
             assert earlier.is_write_back or earlier.is_direct, (earlier, later)

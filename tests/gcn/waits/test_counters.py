@@ -173,6 +173,20 @@ MEMORY = {
         +s_waitcnt lgkmcnt(0)
         s_barrier
     """,
+    "a write may cross a barrier that a wait and another barrier follow": """
+        ds_write_b32 v0, v1
+        s_barrier
+        s_waitcnt lgkmcnt(0)
+        s_barrier
+        ds_read_b32 v3, v0
+    """,
+    "a wait after the last barrier is too late": """
+        ds_write_b32 v0, v1
+        +s_waitcnt lgkmcnt(0)
+        s_barrier
+        s_waitcnt lgkmcnt(0)
+        ds_read_b32 v3, v0
+    """,
     "a load to LDS lands before LDS is read": """
         global_load_lds_dword v[0:1], off
         global_load_dword v2, v[0:1], off

@@ -56,6 +56,7 @@ RDNA = """
     v_nop
     ds_load_b32 v0, v0
 """
+EXEC_RESTORED = "v_cmpx_eq_u32 vcc, v0, v1\ns_mov_b64 exec, -1\nv_mfma_f32_16x16x4f32 a[0:3], v8, v9, 0\n"
 SAMPLES = {
     ("gfx90a", 64): CDNA,
     ("gfx942", 64): CDNA3,
@@ -86,6 +87,8 @@ def test_padding_is_llvms_for_every_pair_and_for_longer_runs(target, wave):
     drawer = RunDrawer(random.Random(0), binder(target, wave), samples, variety=2)
     runs = [[first, then] for first in samples for then in samples]
     runs += [drawer.run(length) for length in (2, 3, 6) for _ in range(60)]
+    if target != "gfx1100":
+        runs.append(resolved(EXEC_RESTORED, target))
     found = outcomes(target, wave, runs)
     assert len(found) > 0.95 * len(runs)
     assert [str(outcome) for outcome in found if not outcome.agrees and not outcome.departure] == []
@@ -158,6 +161,8 @@ LISTINGS = {
         v_addc_co_u32 v1, vcc, 0, v1, vcc
         v_cmpx_eq_u32 vcc, v0, v1
         global_load_dword v4, v[0:1], off
+        s_mov_b64 exec, -1
+        v_mfma_f32_16x16x4_f32 a[0:3], v8, v9, a[0:3]
     """,
 }
 
@@ -186,7 +191,8 @@ def test_a_finding_says_how_many_states_are_lacking():
 
 
 def test_a_scheduler_can_ask_about_virtual_registers():
-    text = "v_mfma_f32_16x16x16_f16 %a1[0:3], %v1[0:1], %v1[0:1], 0\nv_accvgpr_read_b32 %v2, %a1[2]\nv_mov_b32 %v3, 0"
+    text = "v_mfma_f32_16x16x16_f16 %a1[0:3], %v1[0:1], %v1[0:1], 0\n"
+    text += "v_accvgpr_read_b32 %v2, %a1[2]\nv_mov_b32 %v3, 0"
     product, reader, other = (bind(each, "gfx942") for each in resolved(text, "gfx942"))
     assert [wait_states(product, then, "gfx942") for then in (reader, other, product)] == [7, 0, 0]
     assert hazard_reach(product, "gfx942") == 7
