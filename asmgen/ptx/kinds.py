@@ -33,7 +33,8 @@ REGISTER_FLOATS = (f16, f16x2, f32, f64)
 HANDLES = ("texref", "samplerref", "surfref")
 """The opaque types."""
 
-_SHUFFLES = {2: "h[0-3]{2}", 4: "b[0-7]{4}"}
+_SHUFFLES = {2: "h[0-3]{2}", 4: "(?!b1024)b[0-7]{4}"}
+"""ptxas reads `.b1024` as the type of a tensor map, so it can't pick lanes."""
 
 
 def fits(kind: Kind, shape: Shape) -> bool:
@@ -63,6 +64,9 @@ def fits(kind: Kind, shape: Shape) -> bool:
             return shape.sort == "register" and _is_declared_untyped(shape.detail, as_dtype(name))
         case ("float_literal",):
             return shape.sort == "literal" and shape.detail is f32
+        case ("fraction",):
+            # The shape of a literal leaves out its value, which check/misuses.py judges.
+            return shape.sort == "literal" or (shape.sort == "float" and is_fraction(shape.detail))
         case ("handle", name):
             return shape.sort == "variable" and shape.detail == name
         case ("couple" | "quadruple", *parts):
@@ -97,6 +101,11 @@ def is_compatible(held: DType, wanted: DType) -> bool:
     if held is wanted or held.bits != wanted.bits:
         return held is wanted
     return "bits" in (held.family, wanted.family) or (held.is_integer and wanted.is_integer)
+
+
+def is_fraction(value: float) -> bool:
+    """Whether `value`, once rounded to .f32, is above 0 and at most 1."""
+    return 2.0**-150 < value <= 1 + 2.0**-24
 
 
 def go_together(elements: Sequence[Shape]) -> bool:

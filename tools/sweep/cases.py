@@ -51,12 +51,16 @@ FIRST_LINE = _PREAMBLE.count("\n") + 1
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """An instruction, and the header that it is under. `change` says how it differs from a drawn one."""
+    """An instruction, and the header that it is under. `change` says how it differs from a drawn one.
+
+    `is_independent` asks for the texture mode in which samplers stand apart from textures.
+    """
 
     opcode: str
     operands: tuple[Shape, ...]
     target: Target
     version: Version
+    is_independent: bool = False
     change: str = field(default="none", compare=False)
 
     def __str__(self) -> str:
@@ -65,8 +69,8 @@ class Case:
 
     @property
     def needs_sampler(self) -> bool:
-        """Whether it names a sampler, which only modules in independent texture mode can declare."""
-        return "a_samplerref" in str(self)
+        """Whether its module is in independent texture mode, as it must be to declare a sampler."""
+        return self.is_independent or "a_samplerref" in str(self)
 
 
 def module_text(cases: Sequence[Case]) -> str:
@@ -98,7 +102,7 @@ def _spell(shape: Shape, numbers: Iterator[int]) -> str:
             return f"%{shape.detail}_{next(numbers)}"
         case "special register":
             return _SPECIALS[shape.detail.name]
-        case "integer":
+        case "integer" | "float":
             return str(shape.detail)
         case "literal":
             return "0f3FC00000" if shape.detail.bits == 32 else "1.5"

@@ -39,7 +39,9 @@ class Drawn:
 
     @property
     def case(self) -> Case:
-        return Case(self.variant.opcode, self.operands, self.target, self.version)
+        has_sampler = any(shape.sort == "address" and len(shape.items) == 3 for shape in self.operands)
+        is_independent = has_sampler and bool(self.variant.facts.get("needs_independent"))
+        return Case(self.variant.opcode, self.operands, self.target, self.version, is_independent)
 
 
 class Drawer:

@@ -177,6 +177,10 @@ def _lower_version(drawn: Drawn, isa: InstructionSet, rng: random.Random) -> Cas
     return replace(drawn.case, version=rng.choice(older)) if older else None
 
 
+def _unify_textures(drawn: Drawn, isa: InstructionSet, rng: random.Random) -> Case | None:
+    return replace(drawn.case, is_independent=False)
+
+
 _CHANGES: dict[str, _Change] = {
     "modifier dropped": _drop_modifier,
     "modifier added": _add_modifier,
@@ -190,4 +194,5 @@ _CHANGES: dict[str, _Change] = {
     "immediate": _on_operand(_revalued),
     "target": _change_target,
     "version": _lower_version,
+    "texture mode": _unify_textures,
 }

@@ -81,7 +81,10 @@ def _draw(kind: Kind, rng: random.Random) -> Shape:
             return Shape("selection", rng.choice(alternatives(selectors)), (draw_operand(operand, rng),))
         case ("shuffled", operand, lanes):
             picks = "".join(str(rng.randrange(2 * lanes)) for _ in range(lanes))
-            return Shape("selection", ("h" if lanes == 2 else "b") + picks, (draw_operand(operand, rng),))
+            shape = Shape("selection", ("h" if lanes == 2 else "b") + picks, (draw_operand(operand, rng),))
+            return shape if fits(kind, shape) else _draw(kind, rng)
+        case ("fraction",):
+            return Shape("float", rng.choice((0.125, 0.5, 1.0)))
         case ("group",):
             return Shape("group")
         case (name, *parts) if name in _COMPOSITES:

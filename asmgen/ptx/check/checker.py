@@ -45,7 +45,7 @@ class _Checker:
         self._names = names = Names(isa)
         self._undeclared = undeclared = Undeclared(statements, names, isa, findings, self._header.is_fragment)
         binder = Binder(isa, findings.target, findings.version)
-        self._instructions = Instructions(names, binder, undeclared, findings)
+        self._instructions = Instructions(names, binder, self._header, undeclared, findings)
         self._initializers = Initializers(names, undeclared, findings)
         self._calls = Calls(names, findings)
         self._debug = DebugData(findings)

@@ -6,7 +6,8 @@ from asmgen.core.dtypes import pred
 from asmgen.ir import Address, Instruction, Name, Operand
 from asmgen.ptx.check.advice import advise
 from asmgen.ptx.check.findings import Findings, since
-from asmgen.ptx.check.misuses import component_misuse, literal_misuse, misuse, unified_misuse
+from asmgen.ptx.check.header import Header
+from asmgen.ptx.check.misuses import component_misuse, literal_misuse, misuse, sampler_misuse, unified_misuse
 from asmgen.ptx.check.undeclared import Undeclared
 from asmgen.ptx.resolve import Binder, Names, Symbol, shape_of
 from asmgen.ptx.resolve.shapes import UNKNOWN, is_keyword
@@ -21,7 +22,10 @@ class Instructions:
     A `part` below is an index into the instruction's `parts()`, where the operands start at `first`.
     """
 
-    def __init__(self, names: Names, binder: Binder, undeclared: Undeclared, findings: Findings) -> None:
+    def __init__(
+        self, names: Names, binder: Binder, header: Header, undeclared: Undeclared, findings: Findings
+    ) -> None:
+        self._has_samplers = header.is_fragment or "texmode_independent" in header.options
         self._names = names
         self._binder = binder
         self._undeclared = undeclared
@@ -54,6 +58,8 @@ class Instructions:
             elif isinstance(operand, Address) and operand.text.endswith(".unified"):
                 self._findings.need(_UNIFIED, ".unified", instruction, part)
                 fault = unified_misuse(variant, self._first_symbol(operand))
+            elif isinstance(operand, Address) and not self._has_samplers:
+                fault = sampler_misuse(variant, operand)
             if fault:
                 self._findings.mismatch(instruction, fault, part)
         return variant, [symbol for _, symbol in named]
@@ -94,7 +100,7 @@ class Instructions:
         except Mismatch as mismatch:
             self._blame(instruction, shapes, mismatch, first)
             return None
-        if doubt is not None and (doubt.operand is None or _is_dubious(shapes[doubt.operand])):
+        if doubt is not None and _is_dubious(doubt, shapes):
             note = "ptxas lets this through, but the manual gives it no meaning"
             self._findings.warning("dubious", instruction, doubt.message, note, part=_part(doubt, first))
         return variant
@@ -123,6 +129,15 @@ def _part(mismatch: Mismatch, first: int) -> int:
     return first - 1 if mismatch.operand is None else first + mismatch.operand
 
 
-def _is_dubious(shape: Shape) -> bool:
-    """Compilers mix the types in a vector freely, so that is not worth a warning."""
-    return shape.sort not in ("vector", "unknown") and all(map(_is_dubious, shape.items))
+def _is_dubious(doubt: Mismatch, shapes: tuple[Shape, ...]) -> bool:
+    """Compilers freely mix the types in a vector, and put braces around a scalar, so those get no warning."""
+    if doubt.operand is None or doubt.code == "operand-count":
+        return True
+    shape = shapes[doubt.operand]
+    if shape.sort == "vector" and len(shape.items) > 1 and not _holds(shape, "unknown"):
+        return all(kind.name in ("reg", "wide", "imm", "raw", "float_literal") for kind in doubt.wanted)
+    return not _holds(shape, "vector", "unknown")
+
+
+def _holds(shape: Shape, *sorts: str) -> bool:
+    return shape.sort in sorts or any(_holds(item, *sorts) for item in shape.items)

@@ -88,3 +88,11 @@ def component_misuse(variant: Variant, operand: Operand, symbol: Symbol | None) 
         message = f"{variant.form.name} can't use {operand}, which is a component of a vector"
         return Mismatch("operand-type", message, "go through a scalar register, with mov")
     return None
+
+
+def sampler_misuse(variant: Variant, place: Address) -> Mismatch | None:
+    """What is wrong with `[texture, sampler, coordinates]` where each texture is its own sampler."""
+    if len(place.items) < 3 or not variant.facts.get("needs_independent"):
+        return None
+    message = f"{variant.opcode} can't take a sampler in a module whose textures are their own samplers"
+    return Mismatch("operand-type", message, "remove it, or add texmode_independent to the .target")

@@ -180,6 +180,8 @@ def _number_readings(kinds: Sequence[Kind], number: Any) -> Iterator[Adapter]:
                 yield Adapter(plain, _integer_of(dtype))
         elif kind.name == "float_literal":
             yield Adapter(Shape("literal", f32), functools.partial(_float, 32))
+        elif kind.name == "fraction":
+            yield Adapter(Shape("float", float(number)), functools.partial(_float, 32))
     if not kinds:
         # Nothing is known of what a function takes, so the assembler is left to convert.
         yield Adapter(plain, _integer_of(u64) if is_whole else functools.partial(_float, 64))

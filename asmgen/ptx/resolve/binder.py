@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from typing import NamedTuple
 
 from asmgen.core.targets import Target, Version
 from asmgen.ir import Instruction
 from asmgen.ptx.kinds import fits
-from asmgen.ptx.resolve.leniency import as_ptxas_reads, is_writable, passes_for
+from asmgen.ptx.resolve.defaults import EXPLICIT_SINCE, IMPLIED
+from asmgen.ptx.resolve.leniency import is_writable, passes_for
 from asmgen.ptx.resolve.names import Names
 from asmgen.ptx.resolve.shapes import shape_of
+from asmgen.ptx.resolve.spellings import readings
 from asmgen.spec import InstructionSet, Mismatch, Shape, Variant, bind
 
 
@@ -48,11 +51,14 @@ class Binder:
         return verdict
 
     def _judge(self, opcode: str, shapes: tuple[Shape, ...]) -> Binding | Mismatch:
+        version = self._version
+        if version is not None and version < EXPLICIT_SINCE and opcode in IMPLIED:
+            opcode, version = IMPLIED[opcode], EXPLICIT_SINCE
         variants, doubt = self._variants(opcode)
         if doubt and not variants:
             return doubt
         try:
-            return Binding(bind(variants, shapes, fits, self._target, self._version), doubt)
+            return Binding(bind(variants, shapes, fits, self._target, version), doubt)
         except Mismatch as mismatch:
             doubt = mismatch
         possible = [variant for variant in variants if _can_write_results(variant, shapes)]
@@ -60,7 +66,7 @@ class Binder:
             return doubt
         lenient = functools.partial(passes_for, words=opcode.split("."))
         try:
-            return Binding(bind(possible, shapes, lenient, self._target, self._version), doubt)
+            return Binding(bind(possible, shapes, lenient, self._target, version), doubt)
         except Mismatch as mismatch:
             return mismatch
 
@@ -70,9 +76,15 @@ class Binder:
             try:
                 self._opcodes[opcode] = self._isa.variants(opcode), None
             except Mismatch as mismatch:
-                cleaned = as_ptxas_reads(opcode, self._isa)
-                self._opcodes[opcode] = self._variants(cleaned)[0] if cleaned != opcode else (), mismatch
+                self._opcodes[opcode] = self._misread(opcode), mismatch
         return self._opcodes[opcode]
+
+    def _misread(self, opcode: str) -> tuple[Variant, ...]:
+        for reading in readings(opcode, self._isa):
+            if reading != opcode:
+                with contextlib.suppress(Mismatch):
+                    return self._isa.variants(reading)
+        return ()
 
 
 def _can_write_results(variant: Variant, shapes: tuple[Shape, ...]) -> bool:

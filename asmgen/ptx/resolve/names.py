@@ -80,7 +80,8 @@ class Names:
     """The names in scope at one point of a walk.
 
     `function` is the header of the function that the walk is in. `clashes` gathers each pair of
-    an earlier and a later symbol that one block gives the same name.
+    an earlier and a later symbol that one block gives the same name. For this, a function belongs to
+    the module, whichever block declares it.
     """
 
     def __init__(self, isa: InstructionSet) -> None:
@@ -90,6 +91,7 @@ class Names:
         self._singles: dict[str, list[Symbol]] = {}
         self._runs: dict[str, list[_Run]] = {}
         self._labels: dict[str, list[Symbol]] = {}
+        self._linked: dict[str, Symbol] = {}
         self._blocks: list[_Block] = []
         self._recent: dict[str, Symbol] = {}
 
@@ -173,8 +175,13 @@ class Names:
 
     def _declare(self, symbol: Symbol) -> None:
         earlier = self._declared(symbol.name)
+        is_linked = symbol.sort == "function" or not symbol.depth
         if earlier is not None and earlier.depth == symbol.depth:
             self.clashes.append((earlier, symbol))
+        elif is_linked and (linked := self._linked.get(symbol.name)) and not self._is_inside(linked):
+            self.clashes.append((linked, symbol))
+        if is_linked:
+            self._linked[symbol.name] = symbol
         self._singles.setdefault(symbol.name, []).append(symbol)
         self._recent.pop(symbol.name, None)
         block = self._blocks[-1]
@@ -182,6 +189,10 @@ class Names:
         prefix, index = _split(symbol.name)
         if index is not None and (prefix not in block.lowest or index < block.lowest[prefix][0]):
             block.lowest[prefix] = (index, symbol)
+
+    def _is_inside(self, function: Symbol) -> bool:
+        """Until its body ends, a function is not yet defined, and may be declared again."""
+        return function.statement is self.function
 
     def _declare_run(self, run: _Run) -> None:
         block, prefix = self._blocks[-1], run.pattern.name

@@ -163,7 +163,15 @@ def test_each_stretch_of_code_that_cannot_run_gets_one_warning(lines, blamed):
 
 
 @pytest.mark.parametrize(
-    "line", ["add.u32 %r1, 1, k;", "add.sat.sat.s32 %r1, 1, 1;", "add.u32.rank %r1, 1, 1;"]
+    "line",
+    [
+        "add.u32 %r1, 1, k;",
+        "add.sat.sat.s32 %r1, 1, 1;",
+        "add.u32.rank %r1, 1, 1;",
+        "max.texref.s32 %r1, 1, 1;",
+        "bar.sync.any 0;",
+        "mov.u32 %r1, 0; movmatrix.sync.aligned.m8n8.trans.row.b16 %r1, %r1;",
+    ],
 )
 def test_what_ptxas_takes_by_oversight_is_a_warning(line):
     assert [(d.severity, d.code) for d in asmgen.check(parse(kernel(line)))] == [("warning", "dubious")]
