@@ -6,9 +6,12 @@ integer types, int64.
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from asmgen.core.dtypes import DType
+from asmgen.sim.floats import format_of
 from asmgen.sim.grid import Array
 
 _GROUPS, _MEMBERS = 8, 4
@@ -19,8 +22,12 @@ def numbers(content: Array, dtype: DType) -> Array:
     if dtype.bits < 8:
         parts = content[..., None] >> np.arange(0, 8, dtype.bits, dtype=np.uint8) & (1 << dtype.bits) - 1
         values = parts.reshape(*content.shape[:-1], -1).astype(np.int64)
+        if dtype.is_float:
+            return format_of(dtype).decode(values)
         return values - (values >> dtype.bits - 1 << dtype.bits) if dtype.family == "signed" else values
     content = np.ascontiguousarray(content)
+    if dtype.name in ("e3m2", "e2m3"):
+        return format_of(dtype).decode(content & 0x3F)
     if dtype.name == "tf32":
         content = (content.view(np.uint32) & 0xFFFFE000).view(np.uint8)
     return content.view(dtype.numpy).astype(np.float64 if dtype.is_float else np.int64)
@@ -33,16 +40,11 @@ def _by_lane(registers: list[Array], dtype: DType) -> Array:
 
 
 def left_matrix(registers: list[Array], dtype: DType, rows: int) -> Array:
-    """A, whose registers go down its bands of eight rows, and then along K."""
+    """A, or B transposed. Its registers go down its bands of eight rows, and then along K."""
     held = _by_lane(registers, dtype)
     bands = rows // _GROUPS
     split = held.reshape(len(held), _GROUPS, _MEMBERS, -1, bands, held.shape[-1])
     return split.transpose(0, 4, 1, 3, 2, 5).reshape(len(held), rows, -1)
-
-
-def right_matrix(registers: list[Array], dtype: DType) -> Array:
-    """B, of eight columns, each of which one group holds."""
-    return left_matrix(registers, dtype, _GROUPS).transpose(0, 2, 1)
 
 
 def sums_matrix(registers: list[Array], dtype: DType, rows: int) -> Array:
@@ -55,10 +57,34 @@ def sums_matrix(registers: list[Array], dtype: DType, rows: int) -> Array:
 def sums_registers(matrix: Array, dtype: DType, saturates: bool = False) -> list[Array]:
     """The inverse of `sums_matrix`, rounding to `dtype`."""
     warps, rows, _ = matrix.shape
-    if saturates:
-        matrix = matrix.clip(dtype.integers[0], dtype.integers[-1])
-    split = matrix.astype(dtype.numpy).reshape(warps, rows // _GROUPS, _GROUPS, -1, _MEMBERS, 2)
-    by_thread = np.ascontiguousarray(split.transpose(0, 2, 4, 3, 1, 5)).reshape(
-        warps * _GROUPS * _MEMBERS, -1
-    )
+    split = matrix.reshape(warps, rows // _GROUPS, _GROUPS, -1, _MEMBERS, 2)
+    return _registers(split.transpose(0, 2, 4, 3, 1, 5), dtype, saturates)
+
+
+def placed(registers: list[Array], dtype: DType, places: tuple[Array, ...], shape: tuple[int, ...]) -> Array:
+    """Matrices of `shape`, given each axis's index for each `[lane, element]`. Repeats are unread."""
+    held = _by_lane(registers, dtype)
+    held = held.reshape(len(held), _GROUPS * _MEMBERS, -1)
+    count = math.prod(shape) // held.shape[1]
+    matrices = np.empty((len(held), math.prod(shape)), held.dtype)
+    matrices[:, np.ravel_multi_index(places, shape)[:, :count]] = held[..., :count]
+    return matrices.reshape(-1, *shape)
+
+
+def picked(matrices: Array, dtype: DType, places: tuple[Array, ...], saturates: bool = False) -> list[Array]:
+    """The inverse of `placed`, rounding to `dtype`."""
+    held = matrices.reshape(len(matrices), -1)[:, np.ravel_multi_index(places, matrices.shape[1:])]
+    return _registers(held, dtype, saturates)
+
+
+def _registers(held: Array, dtype: DType, saturates: bool) -> list[Array]:
+    """The registers of elements that are in order by warp and lane."""
+    if saturates and dtype.is_float:
+        largest = np.finfo(dtype.numpy).max
+        held = np.nan_to_num(held).clip(-largest, largest)
+    elif saturates:
+        held = held.clip(dtype.integers[0], dtype.integers[-1])
+    by_thread = held.astype(dtype.numpy, order="C").reshape(len(held) * _GROUPS * _MEMBERS, -1)
+    if dtype.is_float and dtype.bits < 64:
+        by_thread.view(f"u{dtype.size}")[np.isnan(by_thread)] = format_of(dtype).nan
     return list(by_thread.view(f"u{max(dtype.size, 4)}").T)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from asmgen.core.dtypes import DType, as_dtype
-from asmgen.core.tensor_map import GRANULE, MAP_BYTES, box_obstacle
+from asmgen.core.tensor_map import GRANULE, MAP_BYTES, MOST_AXES, box_obstacle
 from asmgen.runtime.backend import MapLayout
 from asmgen.sim.grid import Array
 
@@ -27,6 +27,7 @@ _FIELDS = np.dtype(
 )
 _ELEMENT_TYPES = ("u8", "u16", "u32", "s32", "u64", "s64", "f16", "f32", "f32", "f64", "bf16", "tf32", "tf32")
 _SWIZZLES = (0, 32, 64, 128)
+_LONGEST_STEP = 8
 
 
 class Box(NamedTuple):
@@ -70,8 +71,10 @@ class TensorMapFields:
         rank = self.rank
         if rank > 5 or self["elemtype"] >= len(_ELEMENT_TYPES) or self["swizzle_mode"] >= len(_SWIZZLES):
             return "its rank, type or swizzle is none that is known"
-        if self["interleave_layout"] or self["swizzle_atomicity"] or max(self["element_stride"][:rank]) > 1:
-            return "interleaved layouts, element strides and wider swizzle atoms are not simulated"
+        if self["interleave_layout"] or self["swizzle_atomicity"]:
+            return "interleaved layouts and wider swizzle atoms are not simulated"
+        if not all(1 <= step <= _LONGEST_STEP for step in self["element_stride"][:rank]):
+            return f"its element strides must be from 1 to {_LONGEST_STEP}"
         if any(step % GRANULE for step in (self["global_address"], *self["global_stride"][: rank - 1])):
             return f"its address and strides must be multiples of {GRANULE} bytes"
         return box_obstacle(self.dtype, tuple(self["box_dim"][:rank][::-1]), self.swizzle)
@@ -81,8 +84,9 @@ class TensorMapFields:
         size, sides, extents = self.dtype.size, self["box_dim"], self["global_dim"]
         columns = (corner[0] + np.arange(sides[0])).reshape(-1, GRANULE // size)
         addresses, is_inside = columns[:, 0] * size, (columns >= 0) & (columns < extents[0])
+        # The copy engine ignores an element stride along the innermost axis.
         for axis in range(1, self.rank):
-            index = corner[axis] + np.arange(sides[axis])
+            index = corner[axis] + np.arange(0, sides[axis], self["element_stride"][axis])
             addresses = np.add.outer(index * self["global_stride"][axis - 1], addresses).ravel()
             is_in_range = (index >= 0) & (index < extents[axis])
             is_inside = (is_in_range[:, None, None] & is_inside).reshape(-1, GRANULE // size)
@@ -108,6 +112,7 @@ def encode_tensor_map(layout: MapLayout) -> bytes:
     fields.replace("swizzle_mode", _SWIZZLES.index(layout.swizzle))
     fields.replace("fill_mode", layout.fill_nan)
     by_axis = {"global_dim": layout.shape, "box_dim": layout.box, "global_stride": layout.strides[:-1]}
+    by_axis["element_stride"] = (1,) * MOST_AXES
     for field, values in by_axis.items():
         for axis, value in enumerate(reversed(values)):
             fields.replace(field, value, axis)

@@ -10,7 +10,7 @@ from tests.sim.ptx.trials import tried
 # Mnemonics of which no form has semantics.
 LACKING_MNEMONICS = """
     clusterlaunchcontrol fabric istypep multimem spcompress spdecompress suld suq sured sust tcgen05
-    tex tld4 txq wmma
+    tex tld4 txq
 """
 
 LACKING_FORMS = """

@@ -57,6 +57,11 @@ def rounded(site: Site) -> Step:
     return on_bits(site, compute) if types[0].lanes == 1 else on_lanes(site, compute)
 
 
+def fused_doubles(mode: Mode) -> Function:
+    """`fma.f64` on bits, of which the tensor cores' f64 products are a chain."""
+    return _keeping_payloads(_general("fma", mode, F64, [F64] * 3), "fma")
+
+
 def _mode(site: Site, result: Format, sources: list[Format]) -> Mode:
     mode = Mode.of(site)
     if result is F64:

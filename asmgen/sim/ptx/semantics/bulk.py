@@ -69,7 +69,7 @@ class _Copy:
     """What all the copies of one instruction share: their accesses, and how their completion is told."""
 
     def __init__(self, site: Site) -> None:
-        lacking = ("ignore_oob", "cp_mask", "moved", "report")
+        lacking = ("ignore_oob", "moved", "report")
         if (
             any(site[name] for name in lacking)
             or site["mode"] not in (None, "tile")
@@ -168,6 +168,7 @@ def copy_bytes(site: Site) -> Step:
     copy, sizes = _Copy(site), site.source("bytes")
     destination, source = site.address("destination", copy.to_space), site.address("source", copy.from_space)
     dtype = as_dtype(site["t"]) if copy.op else None
+    mask = site.source("byte_mask") if site.has("byte_mask") else None
 
     def move(thread: Strand) -> None:
         size = int(sizes(thread)[0])
@@ -190,6 +191,10 @@ def copy_bytes(site: Site) -> Step:
             rows = _load(
                 thread, copy.reading, machine.unit(BulkReads).start(thread), "shared", origin, GRANULE
             )
+            if mask is not None:
+                _locate(thread, "global", to[:1], GRANULE)
+                chosen = np.flatnonzero(int(mask(thread)[0]) >> np.arange(GRANULE) & 1)
+                to, rows = np.add.outer(to, chosen).ravel(), rows[:, chosen].reshape(-1, 1)
             copy.put(thread, machine.unit(BulkWrites).start(thread), "global", to, rows, dtype)
 
     return copy.step(move)
@@ -249,7 +254,7 @@ def _fetch(thread: Strand, access: Access, operation: Operation, fields: TensorM
     )
     is_whole, size = box.is_inside.all(axis=1), fields.dtype.size
     rows[is_whole] = _load(thread, access, operation, "global", box.addresses[is_whole], GRANULE)
-    unit, element = np.nonzero(box.is_inside & ~is_whole[:, None])
+    unit, element = np.nonzero(box.is_inside & ~box.is_inside.all(axis=1, keepdims=True))
     loose = _load(thread, access, operation, "global", box.addresses[unit] + element * size, size)
     rows.reshape(len(rows), -1, size)[unit, element] = loose
     return rows

@@ -1,7 +1,4 @@
-"""The matrix instructions of one warp: `ldmatrix`, `stmatrix`, `movmatrix` and `mma`.
-
-Products are summed in float64 and rounded once, so their last bits may differ from a GPU's.
-"""
+"""Moving a warp's matrices, with `ldmatrix`, `stmatrix` and `movmatrix`, and what all matrix work shares."""
 
 from __future__ import annotations
 
@@ -11,7 +8,6 @@ import numpy as np
 
 from asmgen.core.dtypes import DType, find_dtype
 from asmgen.sim.grid import Array, Threads
-from asmgen.sim.ptx import fragments
 from asmgen.sim.ptx.program import Step, Unsupported
 from asmgen.sim.ptx.semantics.convergence import aligned
 from asmgen.sim.ptx.semantics.memory import touches
@@ -46,17 +42,13 @@ def shape_and_types(site: Site) -> tuple[list[int], list[DType]]:
 
 def _row_givers(site: Site, strand: Strand) -> Strand:
     """The lanes whose addresses are used, and whose accesses the rows count as."""
-    return strand.only(strand.threads % LANES < _SIDE * site["count"])
-
-
-def _require_plain(site: Site) -> None:
-    if "m8n8" not in site:
-        raise Unsupported(site.instruction.opcode)
+    return strand.only(strand.threads % LANES < (2 if "m16n16" in site else 1) * _SIDE * site["count"])
 
 
 @semantics("ldmatrix")
 def load_matrices(site: Site) -> Step:
-    _require_plain(site)
+    if "s4" in site:
+        raise Unsupported(site.instruction.opcode)
     write, address, access = site.destination("d"), site.address("address"), site.access(reads=True)
 
     def step(strand: Strand) -> None:
@@ -66,21 +58,29 @@ def load_matrices(site: Site) -> Step:
             rows[at] = strand.machine.monitor.load(touch, _ROW_BYTES)
         # Each lane gets a part of what the others read, so each knows that those reads are over.
         strand.machine.order.sync_warps(strand.threads)
-        matrices = rows.view(np.uint16).reshape(-1, site["count"], _SIDE, _SIDE)
-        values = [_as_register(matrix, "trans" in site) for matrix in matrices.swapaxes(0, 1)]
-        write(strand, values)
+        if site["source_format"]:
+            rows = _spread(rows, 6 if "b6x16_p32" in site else 4)
+        if "m16n16" in site:
+            rows = np.ascontiguousarray(rows.reshape(-1, _ROW_BYTES, _ROW_BYTES).swapaxes(1, 2))
+        matrices = rows.view(np.uint16).reshape(len(strand) // LANES, -1, _SIDE, _SIDE)
+        write(
+            strand,
+            [_as_register(each, "trans" in site and "b16" in site) for each in matrices.swapaxes(0, 1)],
+        )
 
     return by_whole_groups(step)
 
 
 @semantics("stmatrix")
 def store_matrices(site: Site) -> Step:
-    _require_plain(site)
     read, address, access = site.source("fragments"), site.address("address"), site.access(writes=True)
 
     def step(strand: Strand) -> None:
         matrices = np.stack([_as_matrix(register, "trans" in site) for register in read(strand)], axis=1)
         rows = np.ascontiguousarray(matrices).view(np.uint8).reshape(-1, _ROW_BYTES)
+        if "m16n8" in site:
+            # A lane has two neighbours in each of two rows, and has so far been moved as two 16-bit halves.
+            rows = rows.reshape(-1, 2, _SIDE, 2).transpose(0, 3, 1, 2).reshape(-1, _ROW_BYTES)
         for touch, at in touches(_row_givers(site, strand), access, address, _ROW_BYTES):
             strand.machine.monitor.store(touch, rows[at])
         strand.machine.scheduler.changed()
@@ -94,6 +94,12 @@ def transpose(site: Site) -> Step:
     return by_whole_groups(lambda strand: write(strand, _as_register(_as_matrix(read(strand), False), True)))
 
 
+def _spread(rows: Array, bits: int) -> Array:
+    """The sixteen elements of so many `bits` at the start of each row, each at the bottom of a byte."""
+    fields = np.unpackbits(rows, axis=1, count=_ROW_BYTES * bits, bitorder="little")
+    return np.packbits(fields.reshape(len(rows), _ROW_BYTES, bits), axis=2, bitorder="little")[..., 0]
+
+
 def _as_matrix(register: Array, transposed: bool) -> Array:
     matrices = np.array(register, np.uint32).view(np.uint16).reshape(-1, _SIDE, _SIDE)
     return matrices.swapaxes(1, 2) if transposed else matrices
@@ -101,29 +107,3 @@ def _as_matrix(register: Array, transposed: bool) -> Array:
 
 def _as_register(matrices: Array, transposed: bool) -> Array:
     return np.ascontiguousarray(matrices.swapaxes(1, 2) if transposed else matrices).view(np.uint32).ravel()
-
-
-@semantics("mma")
-def multiply(site: Site) -> Step:
-    (rows, _, _), (d_type, a_type, b_type, c_type, *_) = shape_and_types(site)
-    is_quartered = "m8n8k4" in site and a_type.bits == 16
-    if (
-        site["sparse"]
-        or site["kind"]
-        or "block_scale" in site
-        or is_quartered
-        or site["rounding"] not in (None, "rn")
-    ):
-        raise Unsupported(site.instruction.opcode)
-    write, (a, b, c) = site.destination(0), map(site.source, (1, 2, 3))
-
-    def step(strand: Strand) -> None:
-        left, right = (
-            fragments.left_matrix(a(strand), a_type, rows),
-            fragments.right_matrix(b(strand), b_type),
-        )
-        product = left @ (1 - right) + (1 - left) @ right if "xor" in site else left @ right
-        total = product + fragments.sums_matrix(c(strand), c_type, rows)
-        write(strand, fragments.sums_registers(total, d_type, "satfinite" in site))
-
-    return by_whole_groups(step)

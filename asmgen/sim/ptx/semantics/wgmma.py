@@ -16,11 +16,12 @@ from asmgen.sim.clocks import Clock
 from asmgen.sim.grid import Array
 from asmgen.sim.monitor import Touch
 from asmgen.sim.ptx import fragments
-from asmgen.sim.ptx.program import Slot, Step, Unsupported
+from asmgen.sim.ptx.program import Slot, Step
 from asmgen.sim.ptx.semantics.accumulators import WARPGROUP, Hold, Warpgroup, Warpgroups
 from asmgen.sim.ptx.semantics.convergence import aligned
 from asmgen.sim.ptx.semantics.matrices import by_whole_groups, shape_and_types
 from asmgen.sim.ptx.site import Site, semantics
+from asmgen.sim.ptx.sparsity import expander
 from asmgen.sim.ptx.strand import LANES, Strand
 from asmgen.sim.ptx.tensor_maps import swizzled
 
@@ -109,8 +110,6 @@ def _slots(site: Site, name: str) -> set[Slot]:
 
 @semantics("wgmma.mma_async")
 def multiply(site: Site) -> Step:
-    if site["sp"]:
-        raise Unsupported(site.instruction.opcode)
     (rows, columns, depth), (d_type, a_type, b_type) = shape_and_types(site)
     sums, write = site.source("d"), site.destination("d")
     a, b, accumulates = map(site.source, ("a", "b", "scale_d"))
@@ -121,6 +120,9 @@ def multiply(site: Site) -> Step:
     }
     sign = constants.get("scale_a", 1) * constants.get("scale_b", 1)
     writes, reads = _slots(site, "d"), _slots(site, "a")
+    is_a_held, expand = bool(reads), expander(site, a_type.bits)
+    if site["sp"] and (symbol := site.operands.symbol(site.operand("metadata"))):
+        reads |= set(site.operands.slots(site.operand("metadata"), symbol))
     site.program.wgmma_registers |= writes | reads
     access = site.access(reads=True, proxy=Proxy.ASYNC)
 
@@ -131,15 +133,15 @@ def multiply(site: Site) -> Step:
             _hold(group, warpgroup, writes, reads)
             operation = Operation(machine.batch.first_agent + group.threads[:1], _CURE)
             operation.complete_on(slice(None), warpgroup.signal, warpgroup.committed + 1)
-            if reads:
-                left = fragments.left_matrix(a(group), a_type, _WARP_ROWS).reshape(rows, depth)
+            if is_a_held:
+                left = fragments.left_matrix(a(group), a_type, _WARP_ROWS)
             else:
                 left = read_matrix(
                     group,
                     access,
                     operation,
                     a(group),
-                    (rows, depth),
+                    (rows, depth // 2 if site["sp"] else depth),
                     a_type,
                     bool(constants.get("transpose_a")),
                 )
@@ -152,6 +154,7 @@ def multiply(site: Site) -> Step:
                 b_type,
                 bool(constants.get("transpose_b")),
             )
+            left = expand(group, left.reshape(rows // _WARP_ROWS, _WARP_ROWS, -1))
             products.append(sign * left @ right.T)
         total = np.reshape(products, (-1, _WARP_ROWS, columns))
         keeps = accumulates(strand)[::LANES, None, None] != 0
