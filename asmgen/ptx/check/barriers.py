@@ -30,7 +30,7 @@ def check_barriers(code: Code, threads: Threads, findings: Findings) -> None:
     verdicts = [_check_operands(code.lines[index], uses[index], threads, findings) for index in uses]
     if all(verdicts) and code.is_kernel and not any(line.is_call for line in code.lines):
         _check_partners(code, uses, threads, findings)
-    if any(_parted(threads.running(index), threads.arriving(0)) is not None for index in uses):
+    if any(_parted(running, threads.arriving(0)) for running in set(map(threads.running, uses))):
         _check_divergence(code, set(uses), threads, findings)
 
 

@@ -16,7 +16,7 @@ from asmgen.spec import Variant
 S = TypeVar("S", bound=Hashable)
 
 _Facts = frozenset[tuple[Symbol, bool]]
-_STEPS_PER_LINE = 400
+_FREE_STEPS, _STEPS_PER_LINE = 200_000, 50
 """Paths can multiply without end, so all the walks of a function share a budget that grows with it."""
 
 
@@ -66,7 +66,7 @@ class Code:
         self.header = header
         self.lines = lines
         self.graph = graph
-        self._budget = _STEPS_PER_LINE * len(lines)
+        self._budget = _FREE_STEPS + _STEPS_PER_LINE * len(lines)
 
     @property
     def is_kernel(self) -> bool:

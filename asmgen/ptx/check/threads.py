@@ -7,15 +7,17 @@ it could go, so some of those threads may not exist.
 from __future__ import annotations
 
 import functools
+import heapq
 import itertools
 import math
 import operator
 from collections.abc import Callable, Iterator
 
 from asmgen.core.dtypes import DType, find_dtype
-from asmgen.ir import Modified, Name, Number, Operand
+from asmgen.ir import Expression, Modified, Name, Number, Operand
 from asmgen.ptx.check.paths import Code, Line
 from asmgen.ptx.resolve import Symbol
+from asmgen.ptx.syntax import evaluate
 
 LANES = 32
 MOST_THREADS = 1024
@@ -43,6 +45,10 @@ def members(threads: int) -> Iterator[int]:
     return (thread for thread in range(threads.bit_length()) if threads >> thread & 1)
 
 
+def _set_of(predicates: Values) -> int:
+    return int(bytes(map(bool, reversed(predicates))).hex()[1::2], 2)
+
+
 def value_for(values: Values, thread: int) -> int:
     return values[thread % len(values)]
 
@@ -62,8 +68,8 @@ class Threads:
 
     def values(self, index: int, operand: Operand, depth: int = 0) -> Values | None:
         """What `operand` holds at line `index`, if that follows from the thread's index."""
-        if isinstance(operand, Number):
-            return (operand.value,) if isinstance(operand.value, int) else None
+        if isinstance(operand, Number | Expression) and not any(operand.names()):
+            return (value,) if isinstance(value := evaluate(operand).value, int) else None
         if not isinstance(operand, Name) or depth > _DEEPEST:
             return None
         registers = self._code.lines[index].registers(operand)
@@ -83,10 +89,8 @@ class Threads:
             return self._everyone
         if index not in self._conditions:
             values, wanted = self.values(index, next(guard.names())), not isinstance(guard, Modified)
-            passing = (
-                each for each in range(self.count) if values and bool(value_for(values, each)) == wanted
-            )
-            self._conditions[index] = sum(1 << thread for thread in passing) if values else None
+            running = self._everyone if values and len(values) == 1 and values[0] else _set_of(values or (0,))
+            self._conditions[index] = running ^ (0 if wanted else self._everyone) if values else None
         return self._conditions[index]
 
     def exits(self, index: int) -> Iterator[tuple[int, bool, int]]:
@@ -117,14 +121,14 @@ class Threads:
         blocks = self._code.graph.blocks
         arrivals, pending = [self._everyone] + [0] * (len(blocks) - 1), [0]
         while pending:
-            number = pending.pop()
+            number = heapq.heappop(pending)
             for target, _, threads in self.exits(blocks[number].steps[-1]):
                 if (
                     target < len(self._blocks)
                     and arrivals[number] & threads & ~arrivals[self._blocks[target]]
                 ):
                     arrivals[self._blocks[target]] |= arrivals[number] & threads
-                    pending.append(self._blocks[target])
+                    heapq.heappush(pending, self._blocks[target])
         return arrivals
 
     @functools.cached_property
@@ -197,7 +201,10 @@ def _has_one_result(line: Line) -> bool:
 
 def _as_type(values: Values, dtype: DType) -> Values:
     half = 1 << dtype.bits - 1 if dtype.family == "signed" else 0
-    return tuple([(value + half) % (1 << dtype.bits) - half for value in values])
+    span = 1 << dtype.bits
+    if -half <= min(values) and max(values) < span - half:
+        return values
+    return tuple([(value + half) % span - half for value in values])
 
 
 def _if_uniform(values: Values | None) -> Values | None:

@@ -73,7 +73,7 @@ CASES = {
     "taking turns": ".reqntid 256 .maxnreg 128 |DEC 40; bar.sync 0; INC 216; DEC 40;",
     "dec that rises": ".maxnreg 128 |DEC 40;\nDEC 64; // error register-pool",
     "inc that falls": ".maxnreg 128 |@!low INC 216;\n@low INC 40; // error register-pool",
-    "count in a register": "mov.u32 r, 48;\nbar.sync 1, r; // error barrier-count",
+    "count in a register": "mov.u32 r, 3 * 16;\nbar.sync 1, r; // error barrier-count",
     "count not known": "bar.arrive 1, 64; bar.sync 1, n;",
     "more than the block": ".maxntid 128 |bar.sync 1, 256; // error barrier-count",
     "a short warp counts whole": ".reqntid 48 |bar.sync 1, 64;",
