@@ -62,6 +62,14 @@ def is_user_code(code: CodeType) -> bool:
     return not (is_generated or file.startswith("<frozen ") or os.path.dirname(file) == _STANDARD_LIBRARY)
 
 
+def user_stack_level() -> int:
+    """The `stacklevel` with which our caller's warning names the user's line."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back is not None and not is_user_code(frame.f_code):
+        level, frame = level + 1, frame.f_back
+    return level
+
+
 def caller() -> Location:
     """The user's line that is running now."""
     return CallSite().resolve()

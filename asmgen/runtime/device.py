@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import logging
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from typing import Any
 
 from asmgen.core.dtypes import as_dtype
 from asmgen.core.errors import DeviceError, KernelWarning, LaunchError, UsageError
-from asmgen.core.location import is_user_code
+from asmgen.core.location import user_stack_level
 from asmgen.core.targets import Target
 from asmgen.core.tensor_map import TensorMap
 from asmgen.ir import Module
@@ -88,7 +87,7 @@ class Device:
         self.require_able(module)
         entries, diagnostics = self.backend.load(module, options)
         if diagnostics:
-            warnings.warn(KernelWarning(*diagnostics), stacklevel=_user_stack_level())
+            warnings.warn(KernelWarning(*diagnostics), stacklevel=user_stack_level())
         return LoadedModule(
             {name: LoadedKernel(self, module.signatures[name], e) for name, e in entries.items()}
         )
@@ -193,11 +192,3 @@ def _first_device() -> Device:
             logging.getLogger("asmgen").warning(notice, device.name, "; ".join(problems))
         return device
     raise DeviceError("; ".join(problems))
-
-
-def _user_stack_level() -> int:
-    """The `stacklevel` with which our caller's warning names the user's line."""
-    level, frame = 1, sys._getframe(1)
-    while frame.f_back is not None and not is_user_code(frame.f_code):
-        level, frame = level + 1, frame.f_back
-    return level

@@ -31,7 +31,10 @@ class Proxy(enum.IntEnum):
 
 
 class Access(NamedTuple):
-    """What one instruction does to memory, each time that it runs. `text` is its opcode."""
+    """What one instruction does to memory, each time that it runs. `text` is its opcode.
+
+    An atomic that `compares` writes only if it finds the value that it was told to expect.
+    """
 
     origin: Origin
     text: str
@@ -39,6 +42,7 @@ class Access(NamedTuple):
     writes: bool
     reach: Reach = Reach.WEAK
     proxy: Proxy = Proxy.GENERIC
+    compares: bool = False
 
     @property
     def verb(self) -> str:

@@ -17,6 +17,7 @@ import numpy as np
 
 from asmgen.core.diagnostics import SYNCHRONIZATION_CODES, Diagnostic
 from asmgen.core.errors import AssemblyError, DeviceError, KernelWarning, UsageError
+from asmgen.core.location import user_stack_level
 from asmgen.core.targets import Target, as_target
 from asmgen.ir import Module, Resources
 from asmgen.runtime.backend import Geometry, MapLayout, Properties, Start
@@ -98,7 +99,7 @@ class Simulator:
             kernel.run(launch)
         launch.findings.raise_errors()
         if launch.findings.warnings:
-            warnings.warn(KernelWarning(*launch.findings.warnings), stacklevel=2)
+            warnings.warn(KernelWarning(*launch.findings.warnings), stacklevel=user_stack_level())
 
     def allocate(self, size: int, lead: int = 0) -> int:
         with self._using_heap():

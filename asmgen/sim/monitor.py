@@ -7,12 +7,14 @@ on the order in which this run took the threads, so a race is reported whether o
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from asmgen.core.errors import KernelFault
+from asmgen.core.location import Origin
 from asmgen.sim.accesses import Access, Operation, Proxy, Reach
 from asmgen.sim.findings import Findings
 from asmgen.sim.grid import Array, groups
@@ -24,9 +26,11 @@ _TIME_MASK = (1 << TIME_BITS) - 1
 _SLOTS = {"shared": 16, "global": 4}
 """The spaces that threads share, and how many warps' visits a cell of each remembers."""
 
-_TRAITS = np.dtype(
-    [("writes", bool), ("reach", np.int8), ("is_generic", bool), ("is_async", bool), ("outlasts", bool)]
-)
+_FLAGS = ("writes", "is_generic", "is_async", "outlasts")
+_TRAITS = np.dtype([("reach", np.int8), *[(flag, bool) for flag in _FLAGS]])
+
+Suspect = Callable[[int, int], tuple[str, Origin] | None]
+"""Given an agent and a time, names a synchronisation of its own just before that may have been in vain."""
 
 
 class Touch(NamedTuple):
@@ -48,6 +52,7 @@ class Monitor:
     """Watches one launch. `order` must be that of the batch that is running.
 
     The `observer` is told of each access that threads make to memory that they share, and of its size.
+    `suspect` is asked about the parties to a race.
     """
 
     order: Order
@@ -56,6 +61,9 @@ class Monitor:
         self.findings = findings
         self.is_checking = is_checking
         self.observer: Callable[[Touch, int], None] | None = None
+        self.suspect: Suspect | None = None
+        self._guesses: set[Access] = set()
+        self._doubts: dict[Access, Callable[[], KernelFault]] = {}
         self._shadows: dict[Region, Shadow] = {}
         self._has_atomics: set[Region] = set()
         self._events: dict[int, tuple[Access, Operation | None]] = {}
@@ -101,10 +109,14 @@ class Monitor:
         stamps = np.unique(shadow.writer(offsets // shadow.cell_bytes) & _TIME_MASK) if shadow else ()
         return [self._events[time] for time in stamps if time]
 
-    def forget(self, region: Region) -> None:
-        """Drop the history of a region that is gone, such as the shared memory of a batch."""
-        self._shadows.pop(region, None)
-        self._has_atomics.discard(region)
+    def end_batch(self, shared: Region) -> None:
+        """Settle what was in doubt, and drop the history of the batch's `shared` memory."""
+        for load, race in self._doubts.items():
+            if load not in self._guesses:
+                raise race()
+        self._doubts, self.suspect = {}, None
+        self._shadows.pop(shared, None)
+        self._has_atomics.discard(shared)
 
     def _check_order(self, touch: Touch, size: int, rows: Array | None) -> None:
         access, region, batch = touch.access, touch.region, self.order.batch
@@ -120,6 +132,8 @@ class Monitor:
         self._compare(touch, threads, cells * shadow.cell_bytes, earlier, positions)
         if access.writes or region in self._has_atomics:
             earlier, positions = shadow.visitors(cells)
+            if access.compares:
+                self._note_guesses(threads[positions], earlier)
             if not access.writes:
                 earlier = np.where(self._traits["writes"][earlier & _TIME_MASK], earlier, 0)
             self._compare(touch, threads, cells * shadow.cell_bytes, earlier, positions)
@@ -139,10 +153,10 @@ class Monitor:
         time, access = self.order.timer.tick(), touch.access
         if time >= len(self._traits):
             self._traits = np.concatenate([self._traits, np.zeros(time, _TRAITS)])
-        is_async = touch.operation is not None
+        is_async, is_generic = touch.operation is not None, access.proxy is Proxy.GENERIC
         # A thread's later visit to a cell stands for this one, unless this wrote or may still be going on.
         outlasts = access.writes or is_async
-        self._traits[time] = (access.writes, access.reach, access.proxy is Proxy.GENERIC, is_async, outlasts)
+        self._traits[time] = (access.reach, access.writes, is_generic, is_async, outlasts)
         self._events[time] = (access, touch.operation)
         return time
 
@@ -158,11 +172,31 @@ class Monitor:
         stamps, threads, offsets = stamps[is_new], threads[is_new], offsets[positions[is_new]]
         those = np.concatenate([threads, np.repeat(np.array(touch.partners, int), len(threads))])
         is_ordered = self._is_ordered(touch.access, those, np.tile(stamps, 1 + len(touch.partners)))
-        if not is_ordered.all():
-            first = is_ordered.argmin()
-            raise self._race(touch, those[first], offsets[first % len(stamps)], stamps[first % len(stamps)])
+        unordered = np.flatnonzero(~is_ordered)
+        for time, at in groups(stamps[unordered % len(stamps)] & _TIME_MASK):
+            thread, first = those[unordered[at[0]]], unordered[at[0]] % len(stamps)
+            race = functools.partial(self._race, touch, thread, offsets[first], stamps[first])
+            if (load := self._possible_guess(touch, time)) is None:
+                raise race()
+            self._doubts.setdefault(load, race)
         if touch.access.proxy is Proxy.ASYNC:
             self._require_proxy_fence(touch, threads, offsets, stamps)
+
+    def _note_guesses(self, threads: Array, stamps: Array) -> None:
+        """A load is a *guess* if its warp goes on to compare and swap there, which mends a stale value."""
+        batch = self.order.batch
+        is_own = (stamps >> TIME_BITS) // batch.grid.lanes == (
+            threads + batch.first_agent
+        ) // batch.grid.lanes
+        times = np.unique(stamps[is_own & (stamps != 0)] & _TIME_MASK)
+        self._guesses.update(self._events[time][0] for time in times.tolist())
+
+    def _possible_guess(self, touch: Touch, time: int) -> Access | None:
+        """The load, if `touch` and the access at `time` are a plain load and a compare-and-swap."""
+        earlier, operation = self._events[time]
+        load, swap = (earlier, touch.access) if touch.access.compares else (touch.access, earlier)
+        is_plain = operation is None and touch.operation is None and not load.writes and not load.reach
+        return load if swap.compares and is_plain else None
 
     def _is_ordered(self, access: Access, threads: Array, stamps: Array) -> Array:
         order, agents, times = self.order, stamps >> TIME_BITS, stamps & _TIME_MASK
@@ -224,6 +258,16 @@ class Monitor:
             cure = f"put a barrier of the {Reach(distance).name.lower()} between them, or make both atomic"
         if operation is None:
             message += ", and nothing orders the two"
+        parties = [
+            (self.order.batch.first_agent + int(thread), self.order.timer.now),
+            (int(stamp) >> TIME_BITS, int(stamp) & _TIME_MASK),
+        ]
+        # It is mostly the reader that has not waited.
+        for party in parties if earlier.writes else parties[::-1]:
+            if self.suspect and (suspicion := self.suspect(*party)):
+                note, origin = suspicion
+                related = (earlier.origin, origin)
+                return self.findings.fault("race", message, touch.access.origin, note, cure, related=related)
         return self.findings.fault("race", message, touch.access.origin, cure, related=(earlier.origin,))
 
     def _conflict(self, touch: Touch, thread: int, offset: int, stamp: int) -> str:

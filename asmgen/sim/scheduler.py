@@ -36,13 +36,13 @@ class Machine(Protocol):
 
 
 class Scheduler:
-    """Runs a machine's threads until all have ended."""
+    """Runs a machine's threads to their end. `has_changed` is whether this round has called `changed`."""
 
     def __init__(self) -> None:
         self._ready: dict[Place, Threads] = {}
         self._places: list[Place] = []
         self._next_round: dict[Place, Threads] = {}
-        self._has_changed = False
+        self.has_changed = False
         self._is_spinning = False
 
     def go(self, place: Place, threads: Threads) -> None:
@@ -64,7 +64,7 @@ class Scheduler:
 
     def changed(self) -> None:
         """Something has happened that a waiting thread might see: a write, an arrival, an exit."""
-        self._has_changed = True
+        self.has_changed = True
 
     def stuck(self) -> Mapping[Place, Threads]:
         """Where the threads that have not ended are, apart from those that are running now."""
@@ -81,7 +81,7 @@ class Scheduler:
             self._round(machine)
             waiting, self._next_round = self._next_round, {}
             places = {place: len(threads) for place, threads in waiting.items()}
-            quiet_rounds = 0 if self._has_changed or not waiting else quiet_rounds + 1
+            quiet_rounds = 0 if self.has_changed or not waiting else quiet_rounds + 1
             if quiet_rounds and not self._is_spinning and places == places_before:
                 raise machine.deadlock(waiting)
             # With memory at rest, a loop that has come back to the same registers will do so for ever.
@@ -103,7 +103,7 @@ class Scheduler:
                 self.go(place, threads)
 
     def _round(self, machine: Machine) -> None:
-        self._has_changed = self._is_spinning = False
+        self.has_changed = self._is_spinning = False
         steps = 0
         while self._places:
             place = heapq.heappop(self._places)

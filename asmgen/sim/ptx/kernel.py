@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
+import graphlib
+from collections.abc import Iterator
+
 import numpy as np
 
 from asmgen.ir import Resources, Signature
 from asmgen.sim.launch import Launch
 from asmgen.sim.memory import Region
 from asmgen.sim.ptx.machine import Machine
-from asmgen.sim.ptx.program import Home, Layout, Program, Routine
+from asmgen.sim.ptx.program import RESERVED_SHARED, Home, Layout, Program, Routine
 from asmgen.sim.ptx.spaces import Bank, Image
 
-_FIRST_SHARED_ADDRESS = 1024
-_STACK_BYTES = 4096
+_ALLOCA_BYTES = 4096
+_RECURSION_BYTES = 16384
+_WORKSPACE_BYTES = 256
 _SHADOW_BYTES = 12
 """About how much the race detector keeps for each byte of shared memory."""
 
@@ -24,19 +29,21 @@ class Kernel:
         self._program = program
         self._routine = routine
         self._signature = signature
-        self._routines, homes = _reachable(program, routine)
+        self._routines = _call_graph(program, routine)
+        homes = {use for each in self._routines for use in each.uses}
         self._shared = [home for home in program.shared if home in homes]
         self.resources = Resources(registers=0, shared=sum(home.size for home in self._shared))
 
     def run(self, launch: Launch) -> None:
-        image = self._image(launch)
-        thread_bytes = sum(routine.register_bytes for routine in self._routines) + 2 * image.local_bytes
-        block_bytes = thread_bytes * launch.grid.stride + _SHADOW_BYTES * image.shared_bytes
-        for batch in launch.grid.batches(launch.clusters_in_a_batch(block_bytes)):
-            Machine(self._program, self._routine, image, launch, batch).execute()
+        with _workspace(launch) as workspace:
+            image = self._image(launch, workspace)
+            thread_bytes = sum(routine.register_bytes for routine in self._routines) + 2 * image.local_bytes
+            block_bytes = thread_bytes * launch.grid.stride + _SHADOW_BYTES * image.shared_bytes
+            for batch in launch.grid.batches(launch.clusters_in_a_batch(block_bytes)):
+                Machine(self._program, self._routine, image, launch, batch).execute()
 
-    def _image(self, launch: Launch) -> Image:
-        program, layout = self._program, Layout("shared", _FIRST_SHARED_ADDRESS)
+    def _image(self, launch: Launch, workspace: int) -> Image:
+        program, layout = self._program, Layout("shared", RESERVED_SHARED)
         addresses = {
             home: layout.place(home.name, home.size, program.shared[home]).address
             for home in self._shared
@@ -51,22 +58,25 @@ class Kernel:
 
         if not launch.is_checked:
             # A GPU faults only past the end of all of a block's memory.
-            whole = Layout("shared", _FIRST_SHARED_ADDRESS)
-            whole.place("memory", layout.end - _FIRST_SHARED_ADDRESS + launch.geometry.shared, 1)
+            whole = Layout("shared", RESERVED_SHARED)
+            whole.place("memory", layout.end - RESERVED_SHARED + launch.geometry.shared, 1)
             layout = whole
+        variables = layout.extents()
+        if any(routine.uses_reserved_shared for routine in self._routines):
+            variables.add(0, RESERVED_SHARED, "memory that is reserved")
 
-        stack = _STACK_BYTES * any(routine.needs_stack for routine in self._routines)
-        frames = sum(_rounded(routine.frame.end) for routine in self._routines if routine.frame.homes)
+        stack = _ALLOCA_BYTES * any(routine.needs_stack for routine in self._routines)
         assert program.constant_memory is not None
         return Image(
             constants=Bank(program.constant_memory, program.constants.extents()),
             parameters=self._parameters(launch),
             shared_addresses=addresses,
-            shared_variables=layout.extents(),
+            shared_variables=variables,
             shared_bytes=_rounded(layout.end),
             static_shared=self.resources.shared,
-            local_bytes=frames + stack + _STACK_BYTES * (len(self._routines) > 1),
+            local_bytes=_frame_bytes(self._routines) + stack,
             stack_bytes=stack,
+            workspace=workspace,
         )
 
     def _parameters(self, launch: Launch) -> Bank:
@@ -82,18 +92,45 @@ class Kernel:
         return Bank(region, layout.extents())
 
 
-def _reachable(program: Program, kernel: Routine) -> tuple[set[Routine], set[Home]]:
-    """The routines that `kernel` may run, and the variables that they name."""
-    routines, homes, pending = {kernel}, set(), [kernel]
+@contextlib.contextmanager
+def _workspace(launch: Launch) -> Iterator[int]:
+    """The address of the zeroed memory that the driver lends to a cooperative grid, or else 0."""
+    if not launch.geometry.cooperative:
+        yield 0
+        return
+    address, region = launch.heap.allocate(_WORKSPACE_BYTES, "the grid's workspace")
+    region.fill(0, np.zeros(_WORKSPACE_BYTES, np.uint8))
+    try:
+        yield address
+    finally:
+        launch.heap.free(address)
+
+
+def _call_graph(program: Program, kernel: Routine) -> dict[Routine, set[Routine]]:
+    """Each routine that `kernel` may run, with those that it may call."""
+    graph: dict[Routine, set[Routine]] = {}
+    pending = {kernel}
     while pending:
         routine = pending.pop()
-        homes |= {use for use in routine.uses if isinstance(use, Home)}
-        callees = {use.alias_of or use for use in routine.uses if isinstance(use, Routine)}
+        graph[routine] = {use.alias_of or use for use in routine.uses if isinstance(use, Routine)}
         if routine.calls_indirectly:
-            callees |= {other for other in program.routines.values() if other.header.kind != "entry"}
-        pending += callees - routines
-        routines |= callees
-    return routines, homes
+            graph[routine] |= {other for other in program.routines.values() if other.header.kind != "entry"}
+        pending |= graph[routine] - graph.keys()
+    return graph
+
+
+def _frame_bytes(graph: dict[Routine, set[Routine]]) -> int:
+    """The local memory that the deepest chain of calls takes, or an allowance if there is no deepest."""
+    if not any(routine.frame.homes for routine in graph):
+        return 0
+    needs = {routine: _rounded(routine.frame.end) for routine in graph}
+    try:
+        callees_first = list(graphlib.TopologicalSorter(graph).static_order())
+    except graphlib.CycleError:
+        return sum(needs.values()) + _RECURSION_BYTES
+    for routine in callees_first:
+        needs[routine] += max((needs[callee] for callee in graph[routine]), default=0)
+    return max(needs.values())
 
 
 def _rounded(size: int) -> int:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from asmgen.core.errors import KernelFault
 from asmgen.core.location import Origin
 from asmgen.core.spelling import counted
-from asmgen.sim.grid import Batch, Threads
+from asmgen.sim.grid import Array, Batch, Threads
 from asmgen.sim.launch import Launch
+from asmgen.sim.monitor import Touch
 from asmgen.sim.order import Order
+from asmgen.sim.ptx.polling import Polls
 from asmgen.sim.ptx.program import Program, Routine
 from asmgen.sim.ptx.spaces import Image, Spaces
 from asmgen.sim.ptx.strand import LANES, Frame, Registers, Strand
@@ -24,7 +26,12 @@ from asmgen.sim.scheduler import Place, Scheduler
 _SLICE = 256
 """A loop gives way to other threads once in so many passes, in case it is waiting for them."""
 
+_PATIENCE = 40
+"""Threads that do nothing but poll are stopped once they have spent this part of the step budget on it."""
+
+_LEAST_PATIENCE = 1000
 _MOST_PLACES_SHOWN = 8
+_LONGER = "if it only needs longer, launch it under asmgen.sim.step_budget(steps)"
 
 Kind = TypeVar("Kind", bound="Unit")
 
@@ -56,6 +63,9 @@ class Wait(NamedTuple):
     at: Origin | None = None
 
 
+_ENDLESS = Wait("a loop that nothing will ever end")
+
+
 class Machine:
     """The threads of `batch`, running `kernel`. `is_live` says which have not exited."""
 
@@ -73,7 +83,8 @@ class Machine:
         self.is_live = np.zeros(batch.size, bool)
         self.last_exit: dict[int, Origin] = {}
         self.steps = 0
-        self._has_polled = np.zeros(batch.size, bool)
+        self._polls = Polls(batch.size)
+        self._last_work = 0
         self._passes = 0
         self._recent: set[int] = set()
         self._lines = program.lines
@@ -81,12 +92,12 @@ class Machine:
             self._lines = [traced(line, trace, warp) for line in program.lines]
         self._files = [Registers(batch.size)]
         self._frames: dict[Place, Frame] = {(): Frame(kernel, self._files[0])}
-        self._units: dict[Callable[[Machine], Any], Any] = {}
+        self._units: dict[type[Unit], Unit] = {}
 
     def unit(self, kind: type[Kind]) -> Kind:
         if kind not in self._units:
             self._units[kind] = kind(self)
-        return self._units[kind]
+        return cast(Kind, self._units[kind])
 
     def execute(self) -> None:
         """Run every thread to its end."""
@@ -96,9 +107,11 @@ class Machine:
         self.scheduler.run(self)
         for unit in list(self._units.values()):
             unit.finish()
+        self.monitor.end_batch(self.spaces.shared)
         self.findings.raise_errors()
-        self.monitor.forget(self.spaces.shared)
         self.launch.board.pop(self.spaces.shared, None)
+        # Each unit points back here, which would keep the batch's memory until the collector next runs.
+        self._units.clear()
 
     def run(self, place: Place, threads: Threads) -> None:
         strand = self.strand(place, threads)
@@ -120,9 +133,23 @@ class Machine:
             if strand.line in joins:
                 self.scheduler.go(strand.place, strand.threads)
                 break
-        if self.steps > self.launch.settings.max_steps:
-            cure = "if it only needs longer, launch it under asmgen.sim.step_budget(steps)"
-            raise strand.fault("step-budget", 0, f"is still running after {self.steps} steps", cure)
+        self._check_budget(strand)
+
+    def _check_budget(self, strand: Strand) -> None:
+        budget = self.launch.settings.max_steps
+        if self.scheduler.has_changed:
+            self._last_work = self.steps
+        idle = self.steps - self._last_work
+        if idle > max(budget // _PATIENCE, _LEAST_PATIENCE) and (stuck := self.scheduler.stuck()):
+            headline = f"no thread has done more than poll for {idle} steps, so only a time-out can end this"
+            raise self._waits_fault(stuck, headline, _LONGER)
+        if self.steps > budget:
+            stuck = self.scheduler.stuck()
+            others = [self.strand(place, stuck[place]) for place in sorted(stuck)]
+            waits = [(other, wait) for other in others if (wait := self._explain(other))]
+            deed = f"is still running after {self.steps} steps"
+            related = tuple(wait.at or other.origin for other, wait in waits)
+            raise strand.fault("step-budget", 0, deed, *self._listed(waits), _LONGER, related=related)
 
     def strand(self, place: Place, threads: Threads) -> Strand:
         return Strand(self, self._frames[place[:-1]], place[-1], threads)
@@ -133,15 +160,22 @@ class Machine:
         place, threads = (*strand.frame.path, line), strand.threads
         if line <= strand.line:
             self._passes += 1
-            spins = self._has_polled[threads] | (self._passes % _SLICE == 0)
-            self._has_polled[threads] = False
+            spins = self._polls.take(threads)
+            if not spins.all():
+                self._last_work = self.steps
+            spins |= self._passes % _SLICE == 0
             self.scheduler.give_way(place, threads[spins])
             threads = threads[~spins]
         self.scheduler.go(place, threads)
 
     def polled(self, threads: Threads) -> None:
         """`threads` have looked for another's signal. If they now loop back, the others run first."""
-        self._has_polled[threads] = True
+        self._polls.has_polled[threads] = True
+
+    def looked(self, strand: Strand, touch: Touch) -> None:
+        """As `polled`, for a read of memory that others may write. A look at a new place counts as work."""
+        if not self._polls.look(strand.line, touch):
+            self._last_work = self.steps
 
     def callee_frame(self, strand: Strand, routine: Routine) -> Frame:
         """The frame for a call from `strand`. Calls at one depth share registers, as no thread is in two."""
@@ -158,9 +192,9 @@ class Machine:
         self.scheduler.changed()
         return strand.threads
 
-    def live_in_warps(self, warps: Any) -> Any:
+    def live_in_warps(self, warps: Array | int) -> Array:
         """How many threads of each warp have not exited."""
-        return self.is_live.reshape(-1, LANES)[warps].sum(axis=-1)
+        return np.asarray(self.is_live.reshape(-1, LANES)[warps].sum(axis=-1))
 
     # For the scheduler, when nothing moves
 
@@ -181,31 +215,39 @@ class Machine:
         return len(lines), *[zlib.crc32(each.view(np.uint8).data) for each in values]
 
     def deadlock(self, stuck: Mapping[Place, Threads]) -> KernelFault:
-        strands = [self.strand(place, threads) for place, threads in sorted(stuck.items())]
-        waits = [(strand, self._explain(strand)) for strand in strands]
+        return self._waits_fault(stuck, "no thread can go on")
+
+    def _waits_fault(self, stuck: Mapping[Place, Threads], headline: str, *advice: str) -> KernelFault:
+        """Blames the wait that most likely causes the others, and lists those."""
+        strands = [self.strand(place, stuck[place]) for place in sorted(stuck)]
+        waits = [(strand, self._explain(strand) or _ENDLESS) for strand in strands]
         first, cause = min(waits, key=lambda wait: (wait[1].code == "deadlock", not wait[1].cure))
-        notes = [
-            f"at {(wait.at or strand.origin).resolve()}, {self._who(strand)}: {wait.reason}"
-            for strand, wait in waits[:_MOST_PLACES_SHOWN]
-            if strand is not first
-        ]
-        related = (
-            *cause.related,
-            *[wait.at or strand.origin for strand, wait in waits if strand is not first],
-        )
-        message = f"no thread can go on; here, {self._who(first)}: {cause.reason}"
+        others = [(strand, wait) for strand, wait in waits if strand is not first]
         return self.findings.fault(
             cause.code,
-            message,
+            f"{headline}; here, {self._who(first)}: {cause.reason}",
             cause.at or first.origin,
-            *notes,
-            *filter(None, [cause.cure]),
-            related=related,
+            *self._listed(others),
+            *filter(None, [cause.cure, *advice]),
+            related=(*cause.related, *[wait.at or strand.origin for strand, wait in others]),
         )
 
-    def _explain(self, strand: Strand) -> Wait:
-        waits = (unit.explain(strand) for unit in self._units.values())
-        return next(filter(None, waits), Wait("a loop that nothing will ever end"))
+    def _listed(self, waits: list[tuple[Strand, Wait]]) -> list[str]:
+        return [
+            f"at {(wait.at or strand.origin).resolve()}, {self._who(strand)}: {wait.reason}"
+            for strand, wait in waits[:_MOST_PLACES_SHOWN]
+        ]
+
+    def _explain(self, strand: Strand) -> Wait | None:
+        # A wait at the very instruction is certain, and one in a loop around it may be long over.
+        waits = filter(None, (unit.explain(strand) for unit in self._units.values()))
+        if wait := min(waits, key=lambda wait: wait.at not in (None, strand.origin), default=None):
+            return wait
+        line, what = self._polls.last(strand.threads[0]) or (-1, "")
+        if line not in self._recent:
+            return None
+        at = self.program.lines[line].instruction.origin
+        return Wait(f"a loop that polls {what}, which nothing changes", at=at)
 
     def _who(self, strand: Strand) -> str:
         others = f" and {counted(len(strand) - 1, 'other')}" if len(strand) > 1 else ""

@@ -22,6 +22,9 @@ Step = Callable[["Strand"], Threads | None]
 GUARD_BYTES = 32
 """The gap after each variable, so that running off its end lands in nothing."""
 
+RESERVED_SHARED = 1024
+"""The bytes at the start of a block's shared memory that are kept for the vendor's libraries."""
+
 
 class Unsupported(Exception):
     """The simulator has no semantics for what the message names."""
@@ -100,6 +103,7 @@ class Routine:
     register_bytes: int = 0
     needs_stack: bool = False
     calls_indirectly: bool = False
+    uses_reserved_shared: bool = False
     alias_of: Routine | None = None
 
 

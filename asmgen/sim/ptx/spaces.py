@@ -6,6 +6,7 @@ is a global one, or an address of another space plus the base of that space's wi
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -39,7 +40,8 @@ class Bank(NamedTuple):
 class Image:
     """How one launch lays its memory out. The sizes are of one block's or one thread's.
 
-    The last `stack_bytes` of local memory are for `alloca`.
+    The last `stack_bytes` of local memory are for `alloca`. `workspace` is the address of what the
+    driver gives a cooperative grid, or else 0.
     """
 
     constants: Bank
@@ -50,6 +52,7 @@ class Image:
     static_shared: int
     local_bytes: int
     stack_bytes: int
+    workspace: int
 
 
 class Piece(NamedTuple):
@@ -68,8 +71,12 @@ class Spaces:
         self._heap = launch.heap
         self._batch = batch
         blank = JUNK * launch.is_checked
-        self.shared = Region("shared", batch.blocks * image.shared_bytes, self._describe_shared, blank)
-        self.local = Region("local", batch.size * image.local_bytes, self._describe_local)
+        # Bound methods would make a cycle, and so keep each batch's memory until the collector next runs.
+        describe = functools.partial(_describe_shared, image, batch)
+        self.shared = Region("shared", batch.blocks * image.shared_bytes, describe, blank)
+        self.local = Region(
+            "local", batch.size * image.local_bytes, lambda at: f"the local address {at % image.local_bytes}"
+        )
 
     def ranks(self, blocks: Array) -> Array:
         """Each block's number in its cluster."""
@@ -153,15 +160,12 @@ class Spaces:
             )
         return own - own_ranks + ranks
 
-    def _describe_shared(self, offset: int) -> str:
-        block, address = divmod(offset, self.image.shared_bytes)
-        name, span = self.image.shared_variables.nearest(address) or ("memory", range(0))
-        grid = self._batch.grid
-        whose = f" in {grid.name_block(self._batch.first_block + block)}" if grid.cluster_size > 1 else ""
-        return f"byte {address - span.start} of shared {name}{whose}"
 
-    def _describe_local(self, offset: int) -> str:
-        return f"the local address {offset % self.image.local_bytes}"
+def _describe_shared(image: Image, batch: Batch, offset: int) -> str:
+    block, address = divmod(offset, image.shared_bytes)
+    name, span = image.shared_variables.nearest(address) or ("memory", range(0))
+    whose = f" in {batch.grid.name_block(batch.first_block + block)}" if batch.grid.cluster_size > 1 else ""
+    return f"byte {address - span.start} of shared {name}{whose}"
 
 
 def _require(

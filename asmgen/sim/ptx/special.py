@@ -10,12 +10,11 @@ import numpy as np
 
 from asmgen.core.dtypes import as_dtype
 from asmgen.sim.grid import unravel
-from asmgen.sim.ptx.program import Unsupported
+from asmgen.sim.ptx.program import RESERVED_SHARED, Unsupported
 from asmgen.sim.ptx.strand import LANES, Strand, storage_type
 from asmgen.spec import Register
 
-_RESERVED_SHARED = 1024
-_ALWAYS_ZERO = re.compile(r"pm\d(_64)?|envreg\d+|current_graph_exec|clock_hi|globaltimer_hi")
+_ALWAYS_ZERO = re.compile(r"pm\d(_64)?|envreg(?![12]$)\d+|current_graph_exec|clock_hi|globaltimer_hi")
 
 
 def special_register(register: Register, component: int | None) -> Callable[[Strand], Any]:
@@ -97,6 +96,12 @@ _VALUES: dict[str, Callable[[Strand], Any]] = {
     "lanemask_gt": lambda s: ~_below(s, 1),
     "dynamic_smem_size": lambda s: s.machine.launch.geometry.shared,
     "total_smem_size": _total_shared,
-    "aggr_smem_size": lambda s: _total_shared(s) + _RESERVED_SHARED,
+    "aggr_smem_size": lambda s: _total_shared(s) + RESERVED_SHARED,
+    **dict.fromkeys(("reserved_smem_offset_begin", "reserved_smem_offset_0"), lambda _: 0),
+    "reserved_smem_offset_1": lambda _: RESERVED_SHARED // 4,
+    **dict.fromkeys(("reserved_smem_offset_end", "reserved_smem_offset_cap"), lambda _: RESERVED_SHARED),
+    # Cooperative groups find the grid's barrier through these two.
+    "envreg1": lambda s: s.machine.spaces.image.workspace >> 32,
+    "envreg2": lambda s: s.machine.spaces.image.workspace,
     **dict.fromkeys(("clock", "clock64", "globaltimer", "globaltimer_lo"), _ticks),
 }

@@ -68,7 +68,9 @@ def atomic(site: Site) -> Step:
     dtype, op, address = as_dtype(site["t"]), site["op"], site.address("address")
     sources = [site.source(name) for name in ("b", "c") if site.has(name)]
     write = site.destination("d") if site.has("d") else None
-    access = site.access(reads=True, writes=True, reach=site.reach or Reach.DEVICE)
+    access = site.access(reads=True, writes=True, reach=site.reach or Reach.DEVICE)._replace(
+        compares=op == "cas"
+    )
     releases, acquires = site["order"] in ("release", "acq_rel"), site["order"] in ("acquire", "acq_rel")
 
     def step(strand: Strand) -> None:
@@ -83,8 +85,9 @@ def atomic(site: Site) -> Step:
             if not np.array_equal(touch.region.gather(touch.offsets, size), found[at]):
                 machine.scheduler.changed()
             machine.publications.exchange(touch, releases=releases, acquires=acquires)
+            if write is not None:
+                machine.looked(strand, touch)
         if write is not None:
-            machine.polled(strand.threads)
             values = found.view(storage_type(dtype.bits)).T
             write(strand, list(values) if site["V"] else values[0])
 

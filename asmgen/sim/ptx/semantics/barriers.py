@@ -120,12 +120,11 @@ class BlockBarriers(Unit):
             self._open[key] = _Gathering(gathering.expects, gathering.origin, partial=gathering.partial)
 
     def _needed(self, block: int, gathering: _Gathering) -> int:
+        return gathering.expects or LANES * self._live_warps(block)
+
+    def _live_warps(self, block: int) -> int:
         stride = self.machine.batch.stride
-        if gathering.expects:
-            return gathering.expects
-        return LANES * int(
-            self.machine.is_live[block * stride :][:stride].reshape(-1, LANES).any(axis=1).sum()
-        )
+        return int(self.machine.is_live[block * stride :][:stride].reshape(-1, LANES).any(axis=1).sum())
 
     def _release(self, threads: Threads) -> None:
         self._is_waiting[threads], self._is_released[threads] = False, True
@@ -138,7 +137,14 @@ class BlockBarriers(Unit):
             ):
                 needed = self._needed(block, gathering)
                 reason = f"barrier {number} has {gathering.arrived} of the {needed} threads that it needs"
-                return Wait(reason, related=(gathering.origin,))
+                if not gathering.expects or needed <= LANES * self._live_warps(block):
+                    return Wait(reason, related=(gathering.origin,))
+                reason += (
+                    f", and the block has only {LANES * self._live_warps(block)} in warps that still run"
+                )
+                cure = "count only the threads that come to it, or give no count to mean all that are left"
+                exits = [self.machine.last_exit[block]] if block in self.machine.last_exit else []
+                return Wait(reason, cure, related=(gathering.origin, *exits))
         return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 from asmgen.sim.grid import Array, Threads
 from asmgen.sim.ptx.machine import Machine, Unit, Wait
 from asmgen.sim.ptx.program import Step
+from asmgen.sim.ptx.semantics.bypasses import Bypasses
 from asmgen.sim.ptx.strand import LANES, Strand
 
 LANE_BITS = np.uint32(1) << np.arange(LANES, dtype=np.uint32)
@@ -43,12 +45,16 @@ def aligned(step: Step, width: int = LANES) -> Step:
         starts = strand.threads - strand.threads % stride % width
         first, where, present = np.unique(starts, return_inverse=True, return_counts=True)
         if present.min() == width:
+            machine.unit(Bypasses).meet(strand.threads)
             return step(strand)
         live = np.concatenate([[0], np.cumsum(machine.is_live)])
-        ends = np.minimum(first + width, first - first % stride + stride)
+        ends = np.minimum(first + width, first - first % stride + math.prod(machine.batch.grid.block))
         waits = (present < live[ends] - live[first])[where]
         machine.unit(Convergence).widths[strand.line] = width
         parked = strand.park(waits)
+        machine.unit(Bypasses).meet(strand.threads[(present == ends - first)[where]])
+        if len(parked):
+            machine.unit(Bypasses).wait(strand.line, parked)
         gone = step(strand.only(~waits)) if len(parked) < len(strand) else None
         return parked if gone is None else np.sort(np.concatenate([parked, gone]))
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +24,7 @@ from asmgen.sim.ptx.strand import Strand
 _SIZE = 8
 _LARGEST_COUNT = (1 << 20) - 1
 _PENDING_SHIFT = 32
+_PASSES_KEPT = 1024
 
 
 @dataclass(eq=False)
@@ -64,6 +67,17 @@ class MBarrier:
         self.settle()
 
 
+class _Pass(NamedTuple):
+    """`threads` got through the wait at `origin`, and those where `is_vain` learnt of no new phase by it."""
+
+    time: int
+    threads: Threads
+    is_vain: Array
+    origin: Origin
+    offset: int
+    phase: int
+
+
 class MBarriers(Unit):
     """The barriers of a batch, by their offsets in its shared memory."""
 
@@ -72,6 +86,8 @@ class MBarriers(Unit):
         self.by_offset: dict[int, MBarrier] = {}
         # For each thread, the barrier that it last found wanting, and the line and the parity of that wait.
         self._wanting = np.full((3, machine.batch.size), -1)
+        self._passes: deque[_Pass] = deque(maxlen=_PASSES_KEPT)
+        machine.monitor.suspect = self._vain_wait
 
     def offsets(self, strand: Strand, address: Address) -> Array:
         """Where each thread's barrier is."""
@@ -115,7 +131,7 @@ class MBarriers(Unit):
         self, strand: Strand, barrier: MBarrier, counts: Array, clock: Clock, drops: bool = False
     ) -> Array:
         """Let each thread arrive so many times. Returns each one's state."""
-        states = []
+        states: list[int] = []
         for position, count in enumerate(counts.tolist()):
             if count > barrier.pending:
                 deed = (
@@ -152,6 +168,35 @@ class MBarriers(Unit):
         barrier.count_bytes(strand.origin, come=size)
         machine.scheduler.changed()
         return completion
+
+    def let_through(self, strand: Strand, barrier: MBarrier, by_parity: bool) -> None:
+        """Tell `strand`, whose wait has succeeded, what it can be sure that the barrier has released."""
+        order, threads = self.machine.order, strand.threads
+        known = order.signalled(threads, barrier.signal)
+        # A thread that can't be sure of the phase before might have passed on the one before that.
+        is_sure = known >= (barrier.phase - 1) * by_parity
+        order.acquire(threads[is_sure], barrier.history[-1])
+        order.acquire(threads[~is_sure], barrier.history[0])
+        is_vain = ~is_sure | (known >= barrier.phase)
+        self._passes.append(
+            _Pass(order.timer.tick(), threads, is_vain, strand.origin, barrier.offset, barrier.phase)
+        )
+
+    def _vain_wait(self, agent: int, time: int) -> tuple[str, Origin] | None:
+        """The agent's last wait before `time`, if that told it nothing."""
+        batch = self.machine.batch
+        thread = agent - batch.first_agent
+        last = next(
+            (each for each in reversed(self._passes) if each.time <= time and thread in each.threads), None
+        )
+        if last is None or not last.is_vain[last.threads == thread].all():
+            return None
+        note = (
+            f"the wait of {batch.name(thread)} at {last.origin.resolve()} can pass without a new phase of "
+            f"{self.name(last.offset)}, which had ended {last.phase}: the wait for phase n, from 0, takes "
+            "the parity n % 2, and no phase may be skipped"
+        )
+        return note, last.origin
 
     def want(self, strand: Strand, offset: int, parity: Array | int) -> None:
         """Remember what `strand` is waiting for, or with an `offset` of -1, that it no longer is."""
@@ -287,11 +332,8 @@ def wait(site: Site) -> Step:
             if not done.all():
                 barriers.want(strand.only(at[~done]), barrier.offset, wanted[~done] % 2)
                 machine.polled(strand.threads[at[~done]])
-            passed = strand.threads[at[done]]
-            # A thread that can't be sure of the phase before might have passed on the one before that.
-            is_sure = machine.order.signalled(passed, barrier.signal) >= (barrier.phase - 1) * by_parity
-            machine.order.acquire(passed[is_sure], barrier.history[-1])
-            machine.order.acquire(passed[~is_sure], barrier.history[0])
+            if done.any():
+                barriers.let_through(strand.only(at[done]), barrier, by_parity)
         write(strand, is_done)
 
     return on_barriers(_plain(site), act)

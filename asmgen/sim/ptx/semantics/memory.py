@@ -12,6 +12,7 @@ from asmgen.sim.grid import Array
 from asmgen.sim.monitor import Touch
 from asmgen.sim.ptx.operands import Address
 from asmgen.sim.ptx.program import Step
+from asmgen.sim.ptx.semantics.bypasses import Bypasses
 from asmgen.sim.ptx.semantics.tenancy import Tenancy
 from asmgen.sim.ptx.site import Site, semantics
 from asmgen.sim.ptx.strand import Strand, storage_type
@@ -28,6 +29,8 @@ def touches(
         if access.writes and region.space in ("const", "param"):
             raise strand.fault("read-only", np.arange(len(strand))[at][0], f"writes to {region.space} memory")
         touch = Touch(access, strand.threads[at], region, offsets)
+        if region.space != "local" and access.writes:
+            machine.unit(Bypasses).wrote(strand)
         yield touch, at
         if region.space == "shared" and address.space != "shared":
             machine.unit(Tenancy).visit(touch)
@@ -43,19 +46,21 @@ def load(site: Site) -> Step:
     write, address = site.destination("d"), site.address("address")
     element, count = storage_type(as_dtype(site["t"]).bits), site["V"] or 1
     access, size = site.access(reads=True, reach=_reach(site)), element.itemsize * count
-    # A function's parameters may have padding, which compilers load with the rest.
-    is_checked, acquires = site.spaces[0] != "param", "acquire" in site
+    # Compilers copy a structure's padding with the rest of it: among a function's parameters, and in a
+    # debug build, between locals, which they then reach by generic addresses.
+    may_be_padding = {"param": ("param", "local"), "generic": ("local",)}.get(site.spaces[0], ())
+    acquires = "acquire" in site
 
     def step(strand: Strand) -> None:
         machine = strand.machine
         rows = np.empty((len(strand), size), np.uint8)
         for touch, at in touches(strand, access, address, size):
-            rows[at] = (
-                machine.monitor.load(touch, size) if is_checked else touch.region.gather(touch.offsets, size)
-            )
+            if touch.region.space not in may_be_padding:
+                machine.monitor.check(touch, size)
+            rows[at] = touch.region.gather(touch.offsets, size)
             if access.reach:
                 machine.publications.exchange(touch, releases=False, acquires=acquires)
-                machine.polled(touch.threads)
+                machine.looked(strand, touch)
         values = rows.view(element).T
         write(strand, list(values) if site["V"] else values[0])
 
