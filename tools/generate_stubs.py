@@ -4,6 +4,8 @@ Instructions are made on demand, so only a stub can list them. It has a class fo
 modifiers lead back to the same class. Where those would be too many to choose from, the next word of a
 form's name leads to a class of its own (`cp.async`, `cp.async.bulk`). So the stub grows with the
 number of words, and not of their combinations, which are left for the builder to judge.
+
+GCN has keywords where PTX has modifiers. Its stub has a class for each set of them.
 """
 
 import itertools
@@ -12,7 +14,8 @@ from collections.abc import Iterable, Sequence, Set
 from pathlib import Path
 
 from asmgen.build.ops import python_name
-from asmgen.spec import Form, InstructionSet, instruction_set
+from asmgen.gcn.binding.options import keywords
+from asmgen.spec import Form, InstructionSet, alternatives, instruction_set
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -38,6 +41,17 @@ from asmgen.core.dtypes import DType
 
 _Computed: TypeAlias = str | DType | None
 """
+_KEYWORD_PREAMBLE = """#
+# Each class narrows the keywords that Op takes.
+# mypy: disable-error-code="override"
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from asmgen.gcn.dsl.calls import Op
+
+_Option: TypeAlias = int | str | Sequence[int | str] | None
+"""
 _CLOSED = "    __getattr__: None"
 _INDEXED = "    def __getitem__(self, modifiers: _Computed) -> Self: ..."
 
@@ -48,6 +62,7 @@ def stubs() -> dict[Path, str]:
     return {
         package / "ops.pyi": ops_stub("ptx", ptx),
         package / "special.pyi": special_stub("ptx", ptx),
+        ROOT / "asmgen" / "gcn" / "ops.pyi": keyword_stub("gcn", instruction_set("gcn")),
     }
 
 
@@ -57,6 +72,29 @@ def ops_stub(dialect: str, known: InstructionSet) -> str:
     names = [line for word in known.mnemonics for line in _attribute((word,), known.forms(word), classes, "")]
     definitions = [f"class {name}(Op):\n{body}\n" for body, name in classes.items()]
     return "\n".join([_HEADER.format(dialect=dialect), _PREAMBLE, *definitions, *names, ""])
+
+
+def keyword_stub(dialect: str, known: InstructionSet) -> str:
+    """The stub of an `ops` whose instructions take keywords. Those of the vector ALU may have a suffix."""
+    classes: dict[tuple[str, ...], str] = {}
+    names = []
+    for mnemonic in known.mnemonics:
+        offers: dict[str, set[str]] = {mnemonic: set()}
+        for variant in known.variants(mnemonic, wave=32):
+            suffixes = alternatives(variant.facts.get("suffix", "e32")) if mnemonic[:2] == "v_" else ()
+            for name in (mnemonic, *[f"{mnemonic}_{suffix}" for suffix in suffixes]):
+                offers.setdefault(name, set()).update(*map(keywords, variant.options))
+        for name, words in offers.items():
+            names.append(f"{name}: {classes.setdefault(tuple(sorted(words)), f'_Op{len(classes)}')}")
+            if name == mnemonic:
+                names += _docstring(list(dict.fromkeys(form.description for form in known.forms(name))), "")
+    definitions = [f"class {name}(Op):\n{_call(words)}\n" for words, name in classes.items()]
+    return "\n".join([_HEADER.format(dialect=dialect), _KEYWORD_PREAMBLE, *definitions, *names, ""])
+
+
+def _call(words: Sequence[str]) -> str:
+    parameters = ["self", "*operands: Any", "out: Any = ...", *[f"{word}: _Option = ..." for word in words]]
+    return "\n".join(["    def __call__(", *[f"        {each}," for each in parameters], "    ) -> Any: ..."])
 
 
 def special_stub(dialect: str, known: InstructionSet) -> str:

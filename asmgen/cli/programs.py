@@ -25,7 +25,7 @@ from asmgen.ir import Module
 if TYPE_CHECKING:
     from asmgen.build import Kernel
 
-DEFAULT_TARGET = "sm_90a"
+DEFAULT_TARGETS = {"ptx": "sm_90a", "gcn": "gfx942"}
 """What a decorated kernel is built for when nobody says. It is fixed, so that builds repeat anywhere."""
 
 # Any name but `__main__` keeps a script from starting its own work.
@@ -130,7 +130,8 @@ def _built(name: str, kernel: Kernel, request: Request) -> Program:
         for key, text in request.constants.items()
         if key in parameters
     }
-    return Program(name, kernel.module(request.target or DEFAULT_TARGET, **constants), kernel.options)
+    target = request.target or DEFAULT_TARGETS[kernel.dialect]
+    return Program(name, kernel.module(target, **constants), kernel.options)
 
 
 def _constants(kernel: Kernel) -> dict[str, bool]:

@@ -47,6 +47,18 @@ def every_spelling():
                 )
 
 
+def run_mypy(folder):
+    cache = ROOT / ".mypy_cache" / "stubs"
+    options = ["--strict", "--follow-imports=silent", "--no-error-summary", f"--cache-dir={cache}"]
+    return subprocess.run(
+        [sys.executable, "-m", "mypy", *options, "good.py", "bad.py"],
+        cwd=folder,
+        env={**os.environ, "MYPYPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+    )
+
+
 def test_the_stubs_are_up_to_date():
     stale = [path.name for path, text in stubs().items() if path.read_text(encoding="utf-8") != text]
     assert not stale, "run `make stubs`"
@@ -56,16 +68,23 @@ def test_mypy_takes_every_legal_spelling_and_refuses_what_does_not_exist(tmp_pat
     imports = "from asmgen.ptx import ops, special; from asmgen.ptx.ops import ld, tcgen05"
     (tmp_path / "good.py").write_text("\n".join([GOOD, *dict.fromkeys(every_spelling())]))
     (tmp_path / "bad.py").write_text("\n".join([imports, *BAD]))
-    cache = ROOT / ".mypy_cache" / "stubs"
-    options = ["--strict", "--follow-imports=silent", "--no-error-summary", f"--cache-dir={cache}"]
-    done = subprocess.run(
-        [sys.executable, "-m", "mypy", *options, "good.py", "bad.py"],
-        cwd=tmp_path,
-        env={**os.environ, "MYPYPATH": str(ROOT)},
-        capture_output=True,
-        text=True,
-    )
+    done = run_mypy(tmp_path)
     errors = [
         re.sub(r' error: .* has no attribute "(\w+)".*', r"\1", line) for line in done.stdout.splitlines()
     ]
     assert errors == [f"bad.py:{line}:{word}" for line, word in enumerate(BAD.values(), 2)], done.stderr
+
+
+def test_mypy_takes_the_gcn_examples_and_refuses_an_option_that_an_instruction_lacks(tmp_path):
+    examples = [path.read_text() for path in sorted(ROOT.glob("examples/*.py"))]
+    calls = "from asmgen.gcn.ops import *\nv_add_f32_dpp(1, 2, quad_perm=[0, 0, 1, 1])\ns_waitcnt(vmcnt=0)"
+    bad = {
+        "ops.v_add_f32_e32(1, 2, row_shr=1)": "row_shr",
+        "ops.s_nop(glc=1)": "glc",
+        "ops.v_ad_f32": "v_ad_f32",
+    }
+    (tmp_path / "good.py").write_text("\n".join([*examples, calls]))
+    (tmp_path / "bad.py").write_text("\n".join(["from asmgen.gcn import ops", *bad]))
+    report = run_mypy(tmp_path).stdout
+    errors = re.findall(r'^(\w+.py:\d+): error: [^"\n]*(?:"(\w+)")?', report, re.MULTILINE)
+    assert errors == [(f"bad.py:{line}", word) for line, word in enumerate(bad.values(), 2)], report

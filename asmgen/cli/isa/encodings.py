@@ -26,6 +26,7 @@ def by_encoding(dialect: str, known: InstructionSet, name: str, target: Target |
             spelling = _spelling(variant)
             if name in (mnemonic, spelling):
                 entry = entries.of_variant(dialect, variant) | {"name": spelling, "needs": "", "targets": []}
+                entry["python"] = _call(variant, spelling)
                 targets = merged.setdefault(repr(entry), entry)["targets"]
                 targets += [each.name] * (each.name not in targets)
     return iter(merged.values())
@@ -34,6 +35,18 @@ def by_encoding(dialect: str, known: InstructionSet, name: str, target: Target |
 def _variants(known: InstructionSet, mnemonic: str, target: Target) -> list[Variant]:
     found = known.variants(mnemonic, target=target.name, wave=target.lanes) if known.forms(mnemonic) else ()
     return [variant for variant in found if variant.refusal(target) is None]
+
+
+def _call(variant: Variant, spelling: str) -> str:
+    """The call in `gcn.ops`. An option goes by the keywords that it is written with."""
+    from asmgen.gcn.binding.options import keywords
+    from asmgen.gcn.dsl.layouts import arguments_of, is_result
+
+    results = [operand.name for operand in variant.operands if is_result(operand.role)]
+    arguments = [operand.name for operand in arguments_of(variant)]
+    arguments += [f"{keyword}=..." for option in variant.options for keyword in keywords(option)]
+    call = f"{spelling}({', '.join(arguments)})"
+    return f"{', '.join(results)} = {call}" if results else call
 
 
 def _spelling(variant: Variant) -> str:

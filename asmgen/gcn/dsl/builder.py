@@ -201,7 +201,7 @@ def _constant(number: float, target: Var) -> Register:
 def _extent(block: int | Sequence[int] | None) -> tuple[int, int, int] | None:
     if block is None:
         return None
-    sides = list(block) if isinstance(block, list | tuple) else [block]
+    sides: list[Any] = list(block) if isinstance(block, list | tuple) else [block]
     if not 1 <= len(sides) <= 3 or not all(type(side) is int and side > 0 for side in sides):
         raise mistake("launch-bounds", f"block is one to three positive integers, got {block!r}")
     x, y, z, *_ = *sides, 1, 1

@@ -113,6 +113,8 @@ class Masking(Lowering):
 
     def escape(self, loop: Loop, label: Label, condition: Value | bool) -> None:
         passes, exec_, is_break = self._loops[loop], self.builder.exec, label is loop.end
+        if any(scope in self.builder.body.widened for scope in (loop, *self._inside(loop))):
+            raise mistake("loop", "this would skip the end of a whole_wave block, which restores EXEC")
         splits = [self._splits[scope] for scope in self._inside(loop) if scope in self._splits]
         if is_uniform(condition) and not splits and not (is_break and passes.has_rested):
             self.branch(label, condition)

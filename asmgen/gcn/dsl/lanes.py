@@ -65,7 +65,11 @@ def whole_wave() -> Iterator[Register]:
     """A `with` block in which every lane is active. It gives the condition of having been so before."""
     builder = stream()
     before = emit(builder.for_masks("s_or_saveexec"), -1, out=pred)
-    yield before
+    builder.body.widened.append(builder.body.scopes[-1])
+    try:
+        yield before
+    finally:
+        builder.body.widened.pop()
     emit(builder.for_masks("s_mov"), before, out=builder.exec)
 
 

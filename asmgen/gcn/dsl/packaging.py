@@ -26,8 +26,8 @@ class _Generation(NamedTuple):
     padding: tuple[str, ...]
 
 
-_CDNA = _Generation(6, (".p2alignl 6, 0xbf800000", ".fill 256, 4, 0xbf800000"))
-_RDNA = _Generation(2, (".p2alignl 7, 0xbf9f0000", ".fill 96, 4, 0xbf9f0000"))
+_CDNA = _Generation(6, (".p2alignl 6, 0xbf800000", f"{INDENT}.fill 256, 4, 0xbf800000"))
+_RDNA = _Generation(2, (".p2alignl 7, 0xbf9f0000", f"{INDENT}.fill 96, 4, 0xbf9f0000"))
 
 
 def register_fields(builder: Stream, usage: Usage) -> dict[str, int]:
@@ -43,14 +43,14 @@ def register_fields(builder: Stream, usage: Usage) -> dict[str, int]:
 def heading(builder: Stream, name: str) -> str:
     target = f'.amdgcn_target "{builder.target_id.triple}--{builder.target_id}"'
     lines = [target, ".amdhsa_code_object_version 5", ".text", f".protected {name}", f".globl {name}"]
-    return _indented(*lines, ".p2align 8", f".type {name},@function") + f"{name}:\n"
+    return _lines(*lines, ".p2align 8", f".type {name}, @function") + f"{name}:\n"
 
 
 def ending(builder: Stream, signature: Signature, fields: Mapping[str, int], agprs: int = 0) -> str:
     name, generation = signature.name, _RDNA if builder.is_rdna else _CDNA
     end = f"{builder.body.prefix}_end"
-    closing = _indented(f".size {name}, {end}-{name}", *generation.padding)
-    section = _indented('.section .rodata,"a",@progbits', ".p2align 6")
+    closing = _lines(f".size {name}, {end}-{name}", *generation.padding)
+    section = _lines('.section .rodata, "a", @progbits', ".p2align 6")
     kernel = "\n".join(_kernel_entry(builder, signature, fields, agprs, generation))
     metadata = [
         "---",
@@ -60,11 +60,8 @@ def ending(builder: Stream, signature: Signature, fields: Mapping[str, int], agp
         "amdhsa.version: [1, 2]",
         "...",
     ]
-    return (
-        f"{end}:\n{closing}\n{section}{descriptor_text(name, fields)}\n"
-        + _indented(".amdgpu_metadata")
-        + "".join(f"{line}\n" for line in metadata)
-        + _indented(".end_amdgpu_metadata")
+    return f"{end}:\n{closing}\n{section}{descriptor_text(name, fields)}\n" + _lines(
+        ".amdgpu_metadata", *metadata, ".end_amdgpu_metadata"
     )
 
 
@@ -73,7 +70,7 @@ def descriptor_text(name: str, fields: Mapping[str, int | str]) -> str:
         f"{INDENT}.amdhsa_{field} {int(value) if isinstance(value, bool) else value}"
         for field, value in fields.items()
     ]
-    return _indented(f".amdhsa_kernel {name}", *lines, ".end_amdhsa_kernel")
+    return _lines(f".amdhsa_kernel {name}", *lines, ".end_amdhsa_kernel")
 
 
 def _kernel_entry(
@@ -112,5 +109,5 @@ def _kind(parameter: Parameter) -> str:
     return f".value_kind: {kind}" + (f", .type_name: '{name}{'*' * is_pointer}'" if name else "")
 
 
-def _indented(*lines: str) -> str:
-    return "".join(f"{INDENT}{line}\n" for line in lines)
+def _lines(*lines: str) -> str:
+    return "".join(f"{line}\n" for line in lines)

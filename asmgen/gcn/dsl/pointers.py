@@ -87,19 +87,21 @@ class Ptr(Value, Generic[Element]):
     def store(self, value: Value | float | Sequence[Value | float], **options: Any) -> None:
         """Store one element here, or those of a list or tuple from here on."""
         one = register_type(self.element)
-        if isinstance(value, list | tuple):
-            data = pack([each if isinstance(each, Value) else to_vgpr(each, one) for each in value])
-            is_single = len(value) == 1 and len(data) == 1
-        else:
-            data = held(value) if isinstance(value, Value) else to_vgpr(value, one)  # type: ignore[arg-type]
-            is_single = len(data) == 1 and (data.dtype.lanes == 1 or data.dtype is one)
-        size = self.element.size if is_single else 4 * data.place.size
-        wanted = self._contents(max(1, size // self.element.size))[0]
-        if not is_alike(data.dtype, wanted) and not (
-            data.dtype is b32 and size % wanted.size == 0 < size - 4
-        ):
-            cure = f"convert it with .to({one})"
-            raise mistake("operand-type", f"{data!r} can't be stored where {self!r} points", cure)
+        given = value if isinstance(value, list | tuple) else [value]
+        parts = [held(each) if isinstance(each, Value) else to_vgpr(each, one) for each in given]  # type: ignore[arg-type]
+        for part in parts:
+            is_packed = part.dtype.name.startswith(f"{self.element}x")
+            if not (is_alike(part.dtype, one) or is_packed or part.dtype is b32):
+                cure = f"convert it with .to({one})"
+                raise mistake("operand-type", f"{part!r} can't be stored where {self!r} points", cure)
+        data = parts[0] if len(parts) == 1 else pack(parts)
+        is_single = data.place.size == 1 and data.dtype.lanes == self.element.lanes
+        size = min(self.element.size, 4) if is_single else 4 * data.place.size
+        if size % self.element.size or (one is not self.element and data.dtype is one and not is_single):
+            message = f"{data!r} is not a run of {self.element}s"
+            raise mistake(
+                "operand-type", message, "narrow integers are stored one at a time, or packed as b32"
+            )
         for at, length, part in _pieces(data if data.file == "a" else to_vgpr(data), size):
             opcode = (
                 f"global_store_{_GLOBAL_SIZES[length]}"

@@ -86,6 +86,8 @@ class Register(values.Register):
         if dtype is pred and self.file != "s":
             raise mistake("operand-type", f"a lane mask is in SGPRs, so {self!r} is none; compare it with 0")
         is_narrow = pred not in (dtype, self.dtype) and min(dtype.bits, self.dtype.bits) < 32
+        if dtype is not pred and dtype.bits < 32 and self.place.size > 1:
+            raise mistake("operand-type", f"a {dtype} is the low bits of one register, and this is {self!r}")
         if self.place.size % words_in(dtype) or (is_narrow and dtype.bits > self.dtype.bits):
             message = f"{self!r} has too few bits to be viewed as {dtype}"
             raise mistake("operand-type", message, f"to convert the number, write .to({dtype})")
@@ -177,7 +179,9 @@ def _modified(source: Value | float, modifier: str) -> Value:
         before = source.modifiers - {"neg"} if modifier == "abs" else source.modifiers
         return Modified(source.source, before ^ {"neg"} if modifier == "neg" else before | {modifier})
     held: Any = source.held() if isinstance(source, Value) else source
-    return Modified(current().snapshot(held) if isinstance(held, Var) else held, frozenset({modifier}))
+    if isinstance(held, Var):
+        held = current().snapshot(held)
+    return Modified(held, frozenset({modifier}))
 
 
 class RegisterFile:

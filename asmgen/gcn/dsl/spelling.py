@@ -62,7 +62,8 @@ def settings_text(binder: Binder, opcode: str, given: Mapping[str, Any]) -> tupl
         hint = did_you_mean(name, places) or (f"; it has {one_of(places, 24)}" if places else "")
         raise Mismatch("modifier", f"{opcode} has no option {name} on {binder.target}{hint}")
     places |= next((each.places for each in offers if given.keys() <= each.places.keys()), {})
-    early, late = [], []
+    early: list[str] = []
+    late: list[str] = []
     for name in sorted(given, key=lambda name: places[name].rank):
         value, kinds = given[name], places[name].kinds
         if value is True and any(kind.name.startswith("flag") for kind in leaves(kinds)):

@@ -31,10 +31,14 @@ def identifier(name: str) -> str:
 
 @dataclass(eq=False)
 class KernelBody(Body):
-    """`spare` statements were emitted in case a later one needs them, and so far none has."""
+    """`spare` statements were emitted in case a later one needs them, and so far none has.
+
+    `widened` has the scope in which each open `whole_wave` block began.
+    """
 
     prefix: str = ".L"
     spare: set[Statement] = field(default_factory=set)
+    widened: list[Scope] = field(default_factory=list)
 
     def unique(self, wish: str) -> str:
         if wish.startswith(("%", self.prefix)):

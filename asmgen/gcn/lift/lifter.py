@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import keyword
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -50,6 +49,7 @@ class _Lifter:
         self._builder: gcn.Builder = self._opening.value
         self._page = Page()
         self._text: list[str] = []
+        self._remarks: list[str] = []
         self._labels: dict[str, Python] = {}
         placed = Counter(each.name for each in module.expanded if isinstance(each, Label))
         named = {name for each in module.instructions() for name in _symbols(resolve(each, module))}
@@ -88,16 +88,14 @@ class _Lifter:
         elif word == ".amdhsa_kernel":
             self._descriptor(statement, list(_through(rest, ".end_amdhsa_kernel")))
         else:
-            self._text.append(_tidy(statement))
+            self._keep(statement)
 
     def _remark(self, statement: Trivia) -> None:
         remarks = _comments([statement])
-        if remarks and self._text:
-            self._text += [f"; {remark}".rstrip() for remark in remarks]
-        elif remarks:
-            self._page.note(remarks)
-            self._page.flush()
+        if remarks:
+            self._remarks += remarks
         elif statement.text != BYTE_ORDER_MARK and not self._text:
+            self._flush()
             self._page.blank()
 
     def _label(self, statement: Label) -> None:
@@ -117,7 +115,7 @@ class _Lifter:
                 calls = self._calls(resolved, self._bindings[instruction], instruction.text.lower())
         built = self._builder.body.statements[-1] if calls else None
         if not (calls and isinstance(built, Instruction) and _essence(resolve(built)) == _essence(resolved)):
-            self._text.append(_tidy(instruction))
+            self._keep(instruction)
             return
         self._page.note(_comments([instruction]))
         if resolved.second:
@@ -142,7 +140,7 @@ class _Lifter:
             or written != list(found.statements.values())
             or identifier(found.name) != found.name
         ):
-            self._text += [_tidy(each) for each in (opening, *rest)]
+            self._keep(opening, *rest)
             return
         self._flush()
         texts = {name: field.operands[0].text for name, field in found.statements.items()}
@@ -160,13 +158,23 @@ class _Lifter:
                 self._page.write(made.prefixed(f"{self._variables[name]} = "))
                 self._labels[name] = Python(self._variables[name], made.value)
 
+    def _keep(self, *statements: Statement) -> None:
+        """Add `statements` to the run that stays as text. Comments inside a run stay with it."""
+        if not self._text:
+            self._flush()
+        self._text += [*[f"; {remark}".rstrip() for remark in self._remarks], *map(_tidy, statements)]
+        self._remarks.clear()
+
     def _flush(self) -> None:
-        """Write the run of directives that has gathered."""
+        """Write the text that has gathered, and the comments after it."""
         text, self._text = "\n".join(self._text), []
         if text and "\n" not in text and len(text) < WIDTH - 20:
             self._page.write(Python(f"gcn.raw({constant(text).text})", None))
         elif text:
-            self._page.write_text("gcn.raw", textwrap.dedent(text))
+            self._page.write_text("gcn.raw", text)
+        self._page.note(self._remarks)
+        self._page.flush()
+        self._remarks.clear()
 
 
 def _through(statements: Iterator[Statement], closing: str) -> Iterator[Statement]:
