@@ -70,7 +70,7 @@ def passes_for(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
         case "reg" | "wide" | "imm":
             follows_opcode = not {kind.arguments[0], "wide", "pack", "tensormap"}.isdisjoint(words)
             return _passes_as_value(kind, shape, follows_opcode)
-        case "const" if shape.sort == "integer" and words[0] not in _MATRIX:
+        case "const" if shape.sort == "integer" and not _starts(words, ("mma.", "wgmma.mma_async.")):
             is_unread = words[0] == "fence" and "acq_rel" in words
             return is_unread or fits(kind, Shape("integer", shape.detail % (1 << 32)))
         case "variable" if words[0] == "cvta" and shape.detail in HANDLES:
@@ -235,8 +235,8 @@ def _passes_without_brackets(base: Shape, words: Sequence[str]) -> bool:
 
 
 def _passes_as_tensor_map(base: Shape, words: Sequence[str]) -> bool:
-    if words[0] == "fabric":
-        return "tensor" in words and base == Shape("variable", "shared")
+    if base == Shape("variable", "shared"):
+        return words[0] in ("applypriority", "fabric") and "tensor" in words and "global" not in words
     return words[0] in ("cp", "applypriority") and base.sort == "register"
 
 

@@ -68,12 +68,12 @@ def _spare_in_mma(words: Sequence[str]) -> Iterator[int]:
     """Where there is a word that only other forms of mma look at."""
     types = [at for at, word in enumerate(words) if find_dtype(word)]
     is_four_bit = not {"s4", "u4"}.isdisjoint(words)
-    is_sparse = not {"sp", "sp::ordered_metadata"}.isdisjoint(words)
+    is_unscaled_fp8 = not {"e4m3", "e5m2"}.isdisjoint(words) and "block_scale" not in words
     for at, word in enumerate(words):
         if (
             (word in _MATRIX_TYPES.split() and (at in types[4:] or at not in types or "f64" in words))
             or (word in ("and", "xor") and is_four_bit)
-            or (word in _SCALED_KINDS and is_sparse and "block_scale" not in words and "s32" not in words)
+            or (word in _SCALED_KINDS and is_unscaled_fp8)
         ):
             yield at
 
