@@ -8,8 +8,18 @@ together as NumPy arrays. A `Scheduler` says which run next, an `Order` what eac
 with, and a `Monitor` checks every access to a `Region` of memory against the accesses before it.
 """
 
-from asmgen.sim.settings import sample, step_budget
+from asmgen.sim.settings import allow_unwritten, sample, step_budget
 from asmgen.sim.tracing import Trace, TracedStep, trace
 from asmgen.sim.transactions import LineTraffic, Traffic, traffic
 
-__all__ = ["LineTraffic", "Trace", "TracedStep", "Traffic", "sample", "step_budget", "trace", "traffic"]
+__all__ = [
+    "LineTraffic",
+    "Trace",
+    "TracedStep",
+    "Traffic",
+    "allow_unwritten",
+    "sample",
+    "step_budget",
+    "trace",
+    "traffic",
+]

@@ -82,16 +82,16 @@ class Simulator:
     def load(
         self, module: Module, options: Sequence[str]
     ) -> tuple[Mapping[str, _Entry], Sequence[Diagnostic]]:
-        errors = [
-            found
-            for found in module.dialect.check(module, None)
-            if found.severity == "error" and found.code not in SYNCHRONIZATION_CODES
+        # Faults of synchronisation are left to the run, which can name the threads.
+        found = [
+            each for each in module.dialect.check(module, None) if each.code not in SYNCHRONIZATION_CODES
         ]
-        if errors:
+        if errors := [each for each in found if each.severity == "error"]:
             raise AssemblyError(*errors)
+        warned = [each for each in found if each.code == "uninitialized" and self._is_checked]
         with self._using_heap():
             kernels = self._dialect.load(module, self._heap)
-        return {name: _Entry(self, kernel) for name, kernel in kernels.items()}, ()
+        return {name: _Entry(self, kernel) for name, kernel in kernels.items()}, warned
 
     def run(self, kernel: Runnable, geometry: Geometry, arguments: bytes, stream: int) -> None:
         launch = Launch(geometry, arguments, self.properties, self._heap, self._is_checked)

@@ -10,6 +10,7 @@ from asmgen.runtime.backend import Geometry, Properties
 from asmgen.sim.findings import Findings
 from asmgen.sim.grid import Grid
 from asmgen.sim.heap import Heap
+from asmgen.sim.memory import JUNK
 from asmgen.sim.monitor import Monitor
 from asmgen.sim.order import Timer
 from asmgen.sim.publications import Board
@@ -40,9 +41,14 @@ class Launch:
             if geometry.cooperative:
                 raise LaunchError("a cooperative grid can't be sampled: its blocks wait for one another")
             self.grid = self.grid.sample(self.settings.sample)
-        self.monitor = Monitor(self.findings, self.is_checked)
+        self.monitor = Monitor(self.findings, self.is_checked, self.settings.allows_unwritten)
         if self.settings.traffic is not None:
             self.monitor.observer = functools.partial(self.settings.traffic.count, lanes=lanes)
+
+    @property
+    def blank(self) -> int:
+        """The byte that registers and shared memory start with."""
+        return JUNK * self.is_checked
 
     def clusters_in_a_batch(self, block_bytes: int) -> int:
         """As many as run quickly together in modest memory, or all if the launch is cooperative."""

@@ -57,11 +57,13 @@ class Monitor:
 
     order: Order
 
-    def __init__(self, findings: Findings, is_checking: bool = True) -> None:
+    def __init__(self, findings: Findings, is_checking: bool = True, allows_unwritten: bool = False) -> None:
         self.findings = findings
         self.is_checking = is_checking
+        self._allows_unwritten = allows_unwritten
         self.observer: Callable[[Touch, int], None] | None = None
         self.suspect: Suspect | None = None
+        self._last_loaders: dict[Access, Array] = {}
         self._guesses: set[Access] = set()
         self._doubts: dict[Access, Callable[[], KernelFault]] = {}
         self._shadows: dict[Region, Shadow] = {}
@@ -97,11 +99,14 @@ class Monitor:
             return
         if region.space in _SLOTS:
             self._check_order(touch, size, rows)
-        if access.reads and (unwritten := region.unwritten(touch.offsets, size)).any():
+        if not access.reads or self._allows_unwritten:
+            return
+        if (unwritten := region.unwritten(touch.offsets, size)).any():
             first = unwritten.argmax()
             who, what = self.order.batch.name(touch.threads[first]), region.describe(touch.offsets[first])
             message = f"{who} reads {what}, which nothing has written"
-            self.findings.note("error", "uninitialized", message, access.origin, "write it before reading it")
+            cure = "write it first; if the value is never used, launch under asmgen.sim.allow_unwritten()"
+            self.findings.note("error", "uninitialized", message, access.origin, cure)
 
     def last_writes(self, region: Region, offsets: Array) -> list[tuple[Access, Operation | None]]:
         """The ordinary writes whose values are now at `offsets`."""
@@ -114,7 +119,7 @@ class Monitor:
         for load, race in self._doubts.items():
             if load not in self._guesses:
                 raise race()
-        self._doubts, self.suspect = {}, None
+        self._doubts, self._last_loaders, self.suspect = {}, {}, None
         self._shadows.pop(shared, None)
         self._has_atomics.discard(shared)
 
@@ -133,7 +138,7 @@ class Monitor:
         if access.writes or region in self._has_atomics:
             earlier, positions = shadow.visitors(cells)
             if access.compares:
-                self._note_guesses(threads[positions], earlier)
+                self._note_guesses(touch.threads, earlier)
             if not access.writes:
                 earlier = np.where(self._traits["writes"][earlier & _TIME_MASK], earlier, 0)
             self._compare(touch, threads, cells * shadow.cell_bytes, earlier, positions)
@@ -144,6 +149,8 @@ class Monitor:
             return
         if access.writes:
             self._has_atomics.add(region)
+        else:
+            self._last_loaders[access] = touch.threads
         shadow.visit(cells, stamps, self._traits["outlasts"])
         if access.writes and access.reach < Reach.DEVICE and touch.operation is None:
             # Threads that are out of each other's reach may be running this very instruction together.
@@ -183,13 +190,10 @@ class Monitor:
             self._require_proxy_fence(touch, threads, offsets, stamps)
 
     def _note_guesses(self, threads: Array, stamps: Array) -> None:
-        """A load is a *guess* if its warp goes on to compare and swap there, which mends a stale value."""
-        batch = self.order.batch
-        is_own = (stamps >> TIME_BITS) // batch.grid.lanes == (
-            threads + batch.first_agent
-        ) // batch.grid.lanes
-        times = np.unique(stamps[is_own & (stamps != 0)] & _TIME_MASK)
-        self._guesses.update(self._events[time][0] for time in times.tolist())
+        """A load is a *guess* if a thread that ran it then compares and swaps, which mends a stale value."""
+        visits = {self._events[time][0] for time in np.unique(stamps & _TIME_MASK).tolist() if time}
+        loads = visits.intersection(self._last_loaders) - self._guesses
+        self._guesses.update(load for load in loads if np.isin(threads, self._last_loaders[load]).any())
 
     def _possible_guess(self, touch: Touch, time: int) -> Access | None:
         """The load, if `touch` and the access at `time` are a plain load and a compare-and-swap."""

@@ -20,6 +20,7 @@ class Settings:
     """What the functions of this package have asked for."""
 
     max_steps: int = 2_000_000
+    allows_unwritten: bool = False
     sample: int | tuple[int, ...] | None = None
     trace: Trace | None = None
     traffic: Traffic | None = None
@@ -46,6 +47,11 @@ def step_budget(steps: int) -> contextlib.AbstractContextManager[None]:
     if not isinstance(steps, int) or steps < 1:
         raise UsageError(f"a step budget is a positive whole number, not {steps!r}")
     return changed(max_steps=steps)
+
+
+def allow_unwritten() -> contextlib.AbstractContextManager[None]:
+    """Let kernels read memory that nothing has written, as some do on purpose with a value that they drop."""
+    return changed(allows_unwritten=True)
 
 
 def sample(blocks: int | Sequence[int]) -> contextlib.AbstractContextManager[None]:

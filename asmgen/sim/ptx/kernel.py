@@ -62,7 +62,8 @@ class Kernel:
             whole.place("memory", layout.end - RESERVED_SHARED + launch.geometry.shared, 1)
             layout = whole
         variables = layout.extents()
-        if any(routine.uses_reserved_shared for routine in self._routines):
+        has_reserved = any(routine.uses_reserved_shared for routine in self._routines)
+        if has_reserved:
             variables.add(0, RESERVED_SHARED, "memory that is reserved")
 
         stack = _ALLOCA_BYTES * any(routine.needs_stack for routine in self._routines)
@@ -73,6 +74,7 @@ class Kernel:
             shared_addresses=addresses,
             shared_variables=variables,
             shared_bytes=_rounded(layout.end),
+            has_reserved=has_reserved,
             static_shared=self.resources.shared,
             local_bytes=_frame_bytes(self._routines) + stack,
             stack_bytes=stack,

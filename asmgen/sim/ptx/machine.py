@@ -16,7 +16,7 @@ from asmgen.sim.launch import Launch
 from asmgen.sim.monitor import Touch
 from asmgen.sim.order import Order
 from asmgen.sim.ptx.polling import Polls
-from asmgen.sim.ptx.program import Program, Routine
+from asmgen.sim.ptx.program import Program, Routine, steering
 from asmgen.sim.ptx.spaces import Image, Spaces
 from asmgen.sim.ptx.strand import LANES, Frame, Registers, Strand
 from asmgen.sim.ptx.tracing import traced
@@ -90,7 +90,7 @@ class Machine:
         self._lines = program.lines
         if (trace := launch.settings.trace) is not None and (warp := trace.threads_in(batch)):
             self._lines = [traced(line, trace, warp) for line in program.lines]
-        self._files = [Registers(batch.size)]
+        self._files = [Registers(batch.size, launch.blank)]
         self._frames: dict[Place, Frame] = {(): Frame(kernel, self._files[0])}
         self._units: dict[type[Unit], Unit] = {}
 
@@ -182,7 +182,8 @@ class Machine:
         key = (*strand.place, routine.address)
         if key not in self._frames:
             depth = len(key) // 2
-            self._files += [Registers(self.batch.size) for _ in range(depth + 1 - len(self._files))]
+            if depth == len(self._files):
+                self._files.append(Registers(self.batch.size, self.launch.blank))
             self._frames[key] = Frame(routine, self._files[depth], strand.frame, key)
         return self._frames[key]
 
@@ -203,15 +204,8 @@ class Machine:
             self._recent.clear()
         # A counter that nothing looks at must not make a loop seem to be getting somewhere.
         lines = [self._lines[line] for line in self._recent]
-        steering = {slot for line in lines for slot in line.controls}
-        while more := {
-            slot
-            for line in lines
-            if any(result in steering for result, _ in line.results)
-            for slot in line.inputs
-        }.difference(steering):
-            steering |= more
-        values = [file[slot] for file in self._files for slot in file if slot in steering]
+        slots = steering(lines)
+        values = [file[slot] for file in self._files for slot in file if slot in slots]
         return len(lines), *[zlib.crc32(each.view(np.uint8).data) for each in values]
 
     def deadlock(self, stuck: Mapping[Place, Threads]) -> KernelFault:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -84,6 +85,20 @@ class Line(NamedTuple):
     controls: Sequence[Slot]
 
 
+def steering(lines: Sequence[Line], roots: Iterable[Slot] = ()) -> set[Slot]:
+    """The registers whose values can reach `roots`, or decide what `lines` do."""
+    sources: dict[Slot, list[Slot]] = {}
+    for line in lines:
+        for result, _ in line.results:
+            sources.setdefault(result, []).extend(line.inputs)
+    found: set[Slot] = set()
+    pending = {*roots, *[slot for line in lines for slot in line.controls]}
+    while pending:
+        found |= pending
+        pending = {source for slot in pending for source in sources.get(slot, ())} - found
+    return found
+
+
 @dataclass(eq=False)
 class Routine:
     """A kernel or a function. Its code starts at the line `entry`, unless it is only declared.
@@ -124,3 +139,9 @@ class Program:
     constants: Layout = field(default_factory=lambda: Layout("const"))
     constant_memory: Region | None = None
     wgmma_registers: set[Slot] = field(default_factory=set)
+
+    @functools.cached_property
+    def heeded(self) -> set[Slot]:
+        """The registers whose values can make a difference. Ask only once the program is whole."""
+        results = [each for routine in self.routines.values() for each in routine.results]
+        return steering(self.lines, [slot for each in results if isinstance(each, list) for slot in each])

@@ -16,7 +16,7 @@ import numpy as np
 from asmgen.sim.grid import Array, Batch, groups
 from asmgen.sim.launch import Launch
 from asmgen.sim.memory import JUNK, Extents, Region
-from asmgen.sim.ptx.program import Home
+from asmgen.sim.ptx.program import RESERVED_SHARED, Home
 
 if TYPE_CHECKING:
     from asmgen.sim.ptx.strand import Strand
@@ -41,7 +41,7 @@ class Image:
     """How one launch lays its memory out. The sizes are of one block's or one thread's.
 
     The last `stack_bytes` of local memory are for `alloca`. `workspace` is the address of what the
-    driver gives a cooperative grid, or else 0.
+    driver gives a cooperative grid, or else 0. `has_reserved` opens the reserved shared memory to the kernel.
     """
 
     constants: Bank
@@ -49,6 +49,7 @@ class Image:
     shared_addresses: dict[Home, int]
     shared_variables: Extents[str]
     shared_bytes: int
+    has_reserved: bool
     static_shared: int
     local_bytes: int
     stack_bytes: int
@@ -74,6 +75,8 @@ class Spaces:
         # Bound methods would make a cycle, and so keep each batch's memory until the collector next runs.
         describe = functools.partial(_describe_shared, image, batch)
         self.shared = Region("shared", batch.blocks * image.shared_bytes, describe, blank)
+        for block in range(batch.blocks) if image.has_reserved else ():
+            self.shared.fill(block * image.shared_bytes, np.zeros(RESERVED_SHARED, np.uint8))
         self.local = Region(
             "local", batch.size * image.local_bytes, lambda at: f"the local address {at % image.local_bytes}"
         )

@@ -27,13 +27,19 @@ def storage_type(bits: int) -> np.dtype[Any]:
 
 
 class Registers(dict[Slot, Array]):
-    """An array for each register, with a value for each thread of the batch. It is made on first use."""
+    """An array for each register, with a value for each thread of the batch. It is made on first use.
 
-    def __init__(self, size: int) -> None:
+    Each byte starts as `blank`, and each predicate as false.
+    """
+
+    def __init__(self, size: int, blank: int) -> None:
         self._size = size
+        self._blank = blank
 
     def __missing__(self, slot: Slot) -> Array:
-        return self.setdefault(slot, np.zeros(self._size, storage_type(slot.bits)))
+        storage = storage_type(slot.bits)
+        content = np.full(self._size * storage.itemsize, self._blank * (slot.bits > 1), np.uint8)
+        return self.setdefault(slot, content.view(storage))
 
 
 class Frame:

@@ -9,17 +9,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from asmgen import ir
-from asmgen.core.dtypes import DType, find_dtype
+from asmgen.core.dtypes import DType, find_dtype, u64
 from asmgen.ptx.nodes import Variable
 from asmgen.ptx.resolve import Names, Symbol
-from asmgen.ptx.syntax import evaluate, parse_operand
+from asmgen.ptx.syntax import evaluate
 from asmgen.sim.heap import Heap
 from asmgen.sim.memory import Region
 from asmgen.sim.ptx.operands import literal_bits
 from asmgen.sim.ptx.program import Home, Program, Routine
 from asmgen.sim.ptx.spaces import WINDOW_SHIFT, WINDOWS
 
-_BYTE_OF = re.compile(r"(0[xX][0-9a-fA-F]+)\s*\((.*)\)", re.DOTALL)
+_MASKED = re.compile(r"\d\w*\s*\((.*)\)", re.DOTALL)
 
 
 class Variables:
@@ -75,9 +75,11 @@ class Variables:
         return bytes(content)
 
     def _bits(self, leaf: ir.Operand, dtype: DType) -> int:
-        if masked := _BYTE_OF.fullmatch(leaf.text):
-            whole = self._bits(parse_operand(masked[2]), find_dtype("u64") or dtype)
-            return whole >> int(masked[1], 16).bit_length() - 8 & 0xFF
+        if isinstance(leaf, ir.Expression) and (masked := _MASKED.fullmatch(leaf.text)):
+            # The inside may say `generic(...)`, and so is no operand that an instruction could have.
+            whole = self._bits(ir.Expression((), (masked[1].strip(),)), u64)
+            mask = int(evaluate(leaf.items[0]).value)
+            return (whole & mask) // (mask & -mask)
         term = evaluate(leaf)
         symbol = self._names.find(term.symbol) if term.symbol else None
         if symbol is None:

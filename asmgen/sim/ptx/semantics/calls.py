@@ -143,7 +143,9 @@ def _cells(site: Site, name: str) -> list[_Cell]:
             value = site.operands.source(item, [Kind("imm", ("b32" if is_single else "b64",))])
             cells.append(_Cell(lambda strand, value=value: _bytes([value(strand)]), lambda *_: None))  # type: ignore[misc]
         elif symbol.sort == "register":
-            cells.append(_stored(site.operands.slots(item, symbol)))
+            slots = site.operands.slots(item, symbol)
+            site.operands.read += slots if name == "arguments" else []
+            cells.append(_stored(slots))
         else:
             cells.append(_stored(site.operands.home(symbol)))
     return cells

@@ -34,7 +34,10 @@ class _Pending:
 class Groups(Unit):
     """Each thread's sequence of groups of one kind of operation."""
 
-    cure = "wait for it with cp.async.wait_group, and pass a barrier if another thread started it"
+    cure = (
+        "commit it, wait with cp.async.wait_group, and pass a barrier if another thread started it; "
+        "or have an mbarrier track it, and wait for that"
+    )
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)

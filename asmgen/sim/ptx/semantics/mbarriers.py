@@ -68,14 +68,17 @@ class MBarrier:
 
 
 class _Pass(NamedTuple):
-    """`threads` got through the wait at `origin`, and those where `is_vain` learnt of no new phase by it."""
+    """`threads` got through the wait at `origin`, and those where `is_vain` learnt of no new phase by it.
+
+    `phase` is the barrier's at the time, or None if the wait's answer is ignored.
+    """
 
     time: int
     threads: Threads
     is_vain: Array
     origin: Origin
     offset: int
-    phase: int
+    phase: int | None
 
 
 class MBarriers(Unit):
@@ -132,6 +135,7 @@ class MBarriers(Unit):
     ) -> Array:
         """Let each thread arrive so many times. Returns each one's state."""
         states: list[int] = []
+        phase = barrier.phase
         for position, count in enumerate(counts.tolist()):
             if count > barrier.pending:
                 deed = (
@@ -146,6 +150,13 @@ class MBarriers(Unit):
                     cure,
                     related=(barrier.origin, *barrier.feeders),
                 )
+            if states and barrier.phase != phase and self.machine.launch.is_checked:
+                deed = (
+                    f"is one of {len(counts)} threads that arrive together at {self.name(barrier.offset)}, "
+                    f"but its phase {phase} ends after {position} of them"
+                )
+                cure = "give mbarrier.init the count of all who arrive, or let fewer arrive"
+                raise strand.fault("mbarrier", position, deed, cure, related=(barrier.origin,))
             if not states or barrier.pending == barrier.expected:
                 barrier.released = barrier.released.join(clock)
             states.append(barrier.pending << _PENDING_SHIFT | barrier.phase)
@@ -182,6 +193,11 @@ class MBarriers(Unit):
             _Pass(order.timer.tick(), threads, is_vain, strand.origin, barrier.offset, barrier.phase)
         )
 
+    def ignore(self, strand: Strand, barrier: MBarrier) -> None:
+        """Nothing looks at the answer of this wait, which might have been no, so it orders nothing."""
+        now, everyone = self.machine.order.timer.tick(), np.ones(len(strand), bool)
+        self._passes.append(_Pass(now, strand.threads, everyone, strand.origin, barrier.offset, None))
+
     def _vain_wait(self, agent: int, time: int) -> tuple[str, Origin] | None:
         """The agent's last wait before `time`, if that told it nothing."""
         batch = self.machine.batch
@@ -191,10 +207,12 @@ class MBarriers(Unit):
         )
         if last is None or not last.is_vain[last.threads == thread].all():
             return None
+        wait = f"the wait of {batch.name(thread)} at {last.origin.resolve()}"
+        if last.phase is None:
+            return f"{wait} may fail, and nothing looks at its predicate: loop until it is true", last.origin
         note = (
-            f"the wait of {batch.name(thread)} at {last.origin.resolve()} can pass without a new phase of "
-            f"{self.name(last.offset)}, which had ended {last.phase}: the wait for phase n, from 0, takes "
-            "the parity n % 2, and no phase may be skipped"
+            f"{wait} can pass with no new phase of {self.name(last.offset)}, then in phase {last.phase}: "
+            "the wait for phase n, from 0, takes the parity n % 2, and no phase may be skipped"
         )
         return note, last.origin
 
@@ -221,6 +239,12 @@ class MBarriers(Unit):
             return Wait(
                 reason, "expect_tx must count just the bytes that the copies bring", "mbarrier", related, at
             )
+        if self.machine.order.signalled(strand.threads[:1], barrier.signal)[0] < barrier.phase:
+            cure = (
+                f"it has missed the end of phase {barrier.phase - 1}, which takes the parity {1 - parity}: "
+                "flip the parity with each phase, and let no phase end before the last has been waited for"
+            )
+            return Wait(reason, cure, "mbarrier", related, at)
         cure = "check the count of its init, who arrives, and that the parity flips with each phase"
         return Wait(reason, cure, related=related, at=at)
 
@@ -322,7 +346,10 @@ def arrive(site: Site) -> Step:
 @semantics(*[f"mbarrier.{name}{how}" for name in ("test_wait", "try_wait") for how in ("", ".parity")])
 def wait(site: Site) -> Step:
     write, by_parity = site.destination("done"), site.has("parity")
-    phases = site.source("parity" if by_parity else "state")
+    phases, answer = (
+        site.source("parity" if by_parity else "state"),
+        {slot for slot, _ in site.operands.written},
+    )
 
     def act(strand: Strand, barriers: MBarriers, offsets: Array) -> None:
         machine, is_done = strand.machine, np.zeros(len(strand), bool)
@@ -332,7 +359,9 @@ def wait(site: Site) -> Step:
             if not done.all():
                 barriers.want(strand.only(at[~done]), barrier.offset, wanted[~done] % 2)
                 machine.polled(strand.threads[at[~done]])
-            if done.any():
+            if answer.isdisjoint(machine.program.heeded):
+                barriers.ignore(strand.only(at), barrier)
+            elif done.any():
                 barriers.let_through(strand.only(at[done]), barrier, by_parity)
         write(strand, is_done)
 

@@ -158,6 +158,9 @@ def multiply(site: Site) -> Step:
             products.append(sign * left @ right.T)
         total = np.reshape(products, (-1, _WARP_ROWS, columns))
         keeps = accumulates(strand)[::LANES, None, None] != 0
+        if machine.launch.is_checked and keeps.any() and not writes <= strand.registers.keys():
+            deed = "adds a product to accumulators that nothing has written"
+            raise strand.fault("uninitialized", 0, deed, "zero them, or give the first wgmma a false scale-d")
         total = total + np.where(keeps, fragments.sums_matrix(sums(strand), d_type, _WARP_ROWS), 0)
         write(strand, fragments.sums_registers(total, d_type, "satfinite" in site))
 

@@ -1,0 +1,65 @@
+"""Kernels sketched in PTX, whose lines have `// tags`, and the mistakes that tests plant in them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asmgen import Device, ptx
+
+_FRAME = """.version 8.3
+.target sm_90a
+.address_size 64
+{outside}
+.visible .entry k(.param .u64 given, .param .u64 taken)
+{{
+.reg .pred %first, %p<4>;
+.reg .b32 %t, %mine, %base, %r<8>;
+.reg .b64 %in, %out, %own, %d<4>;
+.reg .f32 %f<8>;
+.shared .align 1024 .b8 tile[4096];
+.shared .align 8 .b64 bars[4];
+ld.param.u64 %in, [given];
+ld.param.u64 %out, [taken];
+mov.u32 %t, %tid.x;
+setp.eq.u32 %first, %t, 0;
+mov.u32 %base, tile;
+mad.lo.u32 %mine, %t, 4, %base;
+mov.u32 %r0, %ctaid.x;
+mov.u32 %r1, %ntid.x;
+mad.lo.u32 %r0, %r0, %r1, %t;
+mad.wide.u32 %own, %r0, 4, %out;
+{body}
+ret; // exit
+}}
+"""
+
+
+class Sketch(NamedTuple):
+    """`%in` holds 0, 1, 2, ... `%mine` is the thread's word of `tile`, and `%own` its word of `%out`."""
+
+    body: str
+    block: int = 64
+    grid: int = 1
+    outside: str = ""
+
+    @property
+    def text(self):
+        return _FRAME.format(body=self.body, outside=self.outside)
+
+    def changed(self, tag, old=None, new=""):
+        """With `new` for `old` in the line of this tag, or with no `old`, without that line."""
+        (line,) = (line for line in self.body.splitlines() if line.endswith(f"// {tag}"))
+        assert old is None or old in line
+        return self._replace(body=self.body.replace(line, "" if old is None else line.replace(old, new)))
+
+    def run(self, device="sim:sm_90a", **options):
+        device = Device(device) if isinstance(device, str) else device
+        given, out = np.arange(1024, dtype=np.uint32), np.zeros(1024, np.uint32)
+        kernel = device.load(ptx.parse(self.text))["k"]
+        kernel.launch(given, out, grid=self.grid, block=self.block, **options)
+        return out[: self.grid * self.block].tolist()
+
+    def tags(self, found):
+        """The tags of the lines that a diagnostic names."""
+        lines = self.text.splitlines()
+        return {lines[at.line - 1].partition("// ")[2] for at in (found.location, *found.related_locations)}
