@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from asmgen.gcn.binding import Cell
 from asmgen.gcn.waits.operations import Operation
 from tools.hazards.oracle import Padding
 
@@ -24,6 +25,11 @@ def departure(run: Sequence[Operation], ours: Padding, theirs: Padding, rules: f
     if len(ours[place]) > len(theirs[place]):
         if any(_is_mixed_chain(first, then) for first in earlier):
             return "more: different MFMAs on one accumulator, which LLVM 22 takes for a chain"
+        products = [first for first in earlier if "mfma" in first.traits]
+        if len(products) > 1 and any(rule.startswith(("xdl-", "sgemm-", "dgemm-")) for rule in rules):
+            return "more: an MFMA that LLVM overlooks, as it looks only at the nearest"
+        if any(first.writes & _updated(then) for first in earlier):
+            return "more: a result that keeps part of its old value, which LLVM does not take for a source"
         return next((reason for rule, reason in _BEYOND_LLVM.items() if rule in rules), None)
     if "dpp" in then.traits and any(
         first.queues and first.writes & (then.reads | then.writes) for first in earlier
@@ -32,6 +38,15 @@ def departure(run: Sequence[Operation], ours: Padding, theirs: Padding, rules: f
     if "direct" in then.traits:
         return "less: a load straight to LDS, which LLVM also takes for a vector ALU instruction"
     return None
+
+
+def _updated(operation: Operation) -> set[Cell]:
+    """The 16-bit and packed results that LLVM ties to no source."""
+    bound = operation.bound
+    if bound is None or "valu" not in operation.traits:
+        return set()
+    roles = ("merge", "inout") if bound.is_a("packed") else ("merge",)
+    return {cell for operand in bound.operands if operand.role in roles for cell in operand.cells}
 
 
 def _rewrites_a_mask(earlier: Sequence[Operation], writer: Operation) -> bool:

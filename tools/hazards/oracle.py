@@ -76,9 +76,10 @@ class Oracle:
             *self._options,
             "-run-pass=post-RA-hazard-rec",
         ]
-        return subprocess.run(
-            [*command, "-simplify-mir", "-x", "mir", "-o", "-"], input=text, capture_output=True, text=True
-        )
+        command += ["-simplify-mir", "-x", "mir", "-o", "-"]
+        # A refusal is a crash, and to name the frames of its stack takes seconds.
+        environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        return subprocess.run(command, input=text, capture_output=True, text=True, env=environment)
 
     def _as_mir(self, instructions: Sequence[Resolved]) -> list[str]:
         text = "".join(f"i{n}:\n{instruction}\n" for n, instruction in enumerate(instructions))
@@ -91,7 +92,8 @@ class Oracle:
 
     def _line(self, dump: str, bound: Bound) -> str:
         opcode = re.search(r"<MCInst #\d+ (\w+)", dump)
-        if opcode is None or "Expr:" in dump:
+        # llc takes the first operand of any matrix instruction for its result, and crashes if it is none.
+        if opcode is None or "Expr:" in dump or (bound.format == "vop3p" and not bound.writes):
             return ""
         operands = [
             value if kind == "Imm" else "$" + re.sub(r"_(vi|ci|gfx\w+)$", "", value).lower()
@@ -155,8 +157,8 @@ def _pseudo(opcode: str, bound: Bound) -> str:
 
 
 def _blamed(bodies: dict[int, list[str]], message: str) -> int:
-    """The function that `message` is about: the verifier names it, and the parser gives a line."""
-    if named := re.search(r"function: +f(\d+)", message):
+    """The function that `message` is about: the verifier or a crash names it, and the parser gives a line."""
+    if named := re.search(r"function(?:: +| '@)f(\d+)", message):
         return int(named[1])
     if located := re.search(r":(\d+):\d+: ", message):
         line = int(located[1])

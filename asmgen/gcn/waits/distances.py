@@ -82,7 +82,8 @@ def _is_pair(rule: Distance, first: Operation, then: Operation, is_whole: bool) 
 
 
 def _kind(operation: Operation) -> object:
-    return operation.bound and (operation.bound.name, operation.bound.variant.facts.get("passes"))
+    bound = operation.bound
+    return bound and (bound.name, bound.format, bound.is_a("dpp"), bound.variant.facts.get("passes"))
 
 
 @functools.cache

@@ -5,7 +5,7 @@ see that the two differ. So a load is `paced` if a written wait completes it, LD
 and no loop can issue it over and over without such a wait. Then only an access that is `early`, before any
 such wait, must wait for it.
 
-Likewise, a write may cross a barrier that is `repeated`: a full wait and another barrier come before any read.
+And a write may cross a barrier that is `repeated`: a full wait and another barrier come before any read.
 """
 
 from __future__ import annotations

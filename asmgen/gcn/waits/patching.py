@@ -27,10 +27,11 @@ Need = TypeVar("Need", Wait, Hazard)
 Setups = Mapping[str | None, Setup]
 
 _CURE_BYTES = 4
-# Three rounds are enough, unless a cure that goes before an included macro is jumped over.
+# Three rounds are enough, unless a cure goes before a line that has a label hidden in it.
 _MOST_ROUNDS = 8
 _COUNTED = "a branch that is given in words passes over this", "give that branch a label"
 _INCLUDED = "this is in an included file", "mend that file, or repair module.expand()"
+_JUMPED = "a branch leads into the line that it would go before", "repair module.expand()"
 _RELATIVE = "this address, in a macro, counts the bytes from s_getpc_b64", "repair module.expand()"
 
 
@@ -74,7 +75,7 @@ def _cured(
         module = _edited(code, {site: (own[0].node, lines(own)) for site, own in (shared or sites).items()})
         if not shared:
             return module
-    raise SourceError(*[_refusal(code, need.node, *_INCLUDED) for need in needs])
+    raise SourceError(*[_refusal(code, need.node, *_JUMPED) for need in needs])
 
 
 def _edited(code: Code, patches: Mapping[Statement, tuple[int, list[str]]]) -> Module:

@@ -49,6 +49,7 @@ class Line:
             "atomic" in self.opcode and re.search(r"\b(glc|sc0)\b", operands)
         )
         self.results = registers(operands.partition(",")[0]) if returns and not self.is_direct else set()
+        self.sources = registers(operands.partition(",")[2]) if self.results else self.touches
 
     def queues(self, has_vscnt):
         """Each counter that it adds to, with the kind within which it keeps its order, if any."""

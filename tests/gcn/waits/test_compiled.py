@@ -49,7 +49,7 @@ def is_overwritten_in_order(earlier, later):
         len(queues) == 1
         and queues[0][1]
         and queues == earlier.queues(False)
-        and later.results & earlier.results
+        and not later.sources & earlier.results
     )
 
 
