@@ -19,12 +19,14 @@ _EMPTY: Mapping[int, Any] = MappingProxyType({})
 class Clock(NamedTuple):
     """Clocks never change, so threads that know the same share one, and clocks share their arrays.
 
-    `fenced` is the part of `times` that a proxy fence has since made visible to asynchronous
-    operations. `signals` has the count that each signal, such as a barrier's phase, is known to have reached.
+    `fenced_shared` and `fenced_global` are the parts of `times` that a proxy fence has since made visible
+    to asynchronous operations on those spaces. `signals` has the count that each signal, such as a
+    barrier's phase, is known to have reached.
     """
 
     times: Times = _EMPTY
-    fenced: Times = _EMPTY
+    fenced_shared: Times = _EMPTY
+    fenced_global: Times = _EMPTY
     signals: Mapping[int, int] = _EMPTY
 
     def join(self, other: Clock) -> Clock:
@@ -36,7 +38,15 @@ class Clock(NamedTuple):
         signals = self.signals
         if later := {signal: n for signal, n in other.signals.items() if n > signals.get(signal, 0)}:
             signals = {**signals, **later}
-        return Clock(latest(self.times, other.times), latest(self.fenced, other.fenced), signals)
+        return Clock(
+            latest(self.times, other.times),
+            latest(self.fenced_shared, other.fenced_shared),
+            latest(self.fenced_global, other.fenced_global),
+            signals,
+        )
+
+    def fenced(self, space: str) -> Times:
+        return self.fenced_shared if space == "shared" else self.fenced_global
 
 
 NOTHING = Clock()

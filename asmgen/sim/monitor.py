@@ -231,13 +231,14 @@ class Monitor:
         if not len(generic):
             return
         agents, times = stamps[generic] >> TIME_BITS, stamps[generic] & _TIME_MASK
-        unfenced = generic[~self.order.knows(threads[generic], agents, times, fenced=True)]
+        space = touch.region.space
+        unfenced = generic[~self.order.knows(threads[generic], agents, times, fenced_for=space)]
         if not len(unfenced):
             return
         first = unfenced[self._traits["writes"][stamps[unfenced] & _TIME_MASK].argmax()]
         earlier, _ = self._events[int(stamps[first]) & _TIME_MASK]
         message = self._conflict(touch, threads[first], offsets[first], stamps[first])
-        message += ", with no proxy fence between"
+        message += f", with no proxy fence for {space} memory between"
         cure = "put fence.proxy.async after the ordinary access, before the barrier that follows it"
         if earlier.writes:
             raise self.findings.fault(
@@ -257,7 +258,10 @@ class Monitor:
         elif earlier.reach and touch.access.reach:
             cure = f"both are atomic, but their scopes must take in the whole {Reach(distance).name.lower()}"
         elif distance == Reach.DEVICE:
-            cure = "blocks are not ordered: use atomics, a release and an acquire, or another kernel"
+            cure = (
+                "blocks are not ordered: use atomics, another kernel, or a release and an acquire "
+                "(a relaxed or volatile flag needs a fence before it is set, and one after it is seen)"
+            )
         else:
             cure = f"put a barrier of the {Reach(distance).name.lower()} between them, or make both atomic"
         if operation is None:

@@ -7,6 +7,7 @@ so the common barriers cost a few array operations however many blocks pass them
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -61,10 +62,13 @@ class Order:
 
     # Questions
 
-    def knows(self, threads: Array, agents: Array, times: Array, *, fenced: bool = False) -> Array:
-        """Whether each of `threads` knows what the agent beside it did up to the time beside that."""
+    def knows(self, threads: Array, agents: Array, times: Array, *, fenced_for: str | None = None) -> Array:
+        """Whether each of `threads` knows what the agent beside it did up to the time beside that.
+
+        With `fenced_for`, a proxy fence for that space must also have come since.
+        """
         batch, mine = self.batch, self._current
-        if fenced:
+        if fenced_for:
             known = np.zeros(len(threads), bool)
         else:
             others, lanes = agents - batch.first_agent, batch.grid.lanes
@@ -79,7 +83,8 @@ class Order:
         blocks, places = np.divmod(agents[rest], batch.stride)
         for key, at in groups(mine.clock[threads[rest]].astype(np.int64) << 32 | blocks):
             clock = self._clocks[key >> 32]
-            if (latest_known := (clock.fenced if fenced else clock.times).get(key & 0xFFFFFFFF)) is not None:
+            by_block = clock.fenced(fenced_for) if fenced_for else clock.times
+            if (latest_known := by_block.get(key & 0xFFFFFFFF)) is not None:
                 known[rest[at]] = times[rest[at]] <= latest_known[places[at]]
         return known
 
@@ -122,13 +127,15 @@ class Order:
         """A barrier within each block that `threads` are in. They must be all of it that has not exited."""
         self._sync_each(threads, self.batch.stride, self._current.block_synced)
 
-    def fence_proxy(self, threads: Threads) -> None:
+    def fence_proxy(self, threads: Threads, spaces: Container[str]) -> None:
         """Make what `threads` know visible to the asynchronous operations of whoever hears from them next."""
         # One thread gets credit here for its neighbour's fence. It can use that only once it has also
         # synchronised with the neighbour, which would have told it the same.
         keys = self._current.clock[threads].astype(np.int64) << 32 | threads // self.batch.stride
         for _, at in groups(keys):
-            self.acquire(threads[at], Clock(fenced=self.release(threads[at]).times))
+            times = self.release(threads[at]).times
+            in_shared, in_global = (times if space in spaces else {} for space in ("shared", "global"))
+            self.acquire(threads[at], Clock(fenced_shared=in_shared, fenced_global=in_global))
 
     # Tables, which hold a clock's number for each thread
 

@@ -234,6 +234,18 @@ MISTAKES = {
         "store write",
         "fence",
     ),
+    "a fence for another space": (
+        STORE.changed("fence", "async", "async.global"),
+        "proxy-fence",
+        "store write",
+        "for shared memory",
+    ),
+    "a store over a barrier": (
+        RING.changed("ready", "bar.", "@%first st.shared.u32 [bars+20], 0; bar."),
+        "mbarrier",
+        "ready init-empty wait-empty",
+        "overwritten",
+    ),
     "a store with no barrier": (STORE.changed("barrier"), "race", "store write", "barrier"),
     "a store not committed": (STORE.changed("commit"), "race", "store reuse", "commit"),
     "a store not waited for": (STORE.changed("wait"), "race", "store reuse", "wait_group"),

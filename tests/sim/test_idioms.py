@@ -66,6 +66,38 @@ st.global.u32 [%own], %r1;
     assert fault(sketch.changed("where", "%reserved_smem_offset_1", "256")).code == "out-of-bounds"
 
 
+LAST_BLOCK = Sketch(
+    """
+st.global.u32 [%own], %r0; // write
+fence.acq_rel.gpu; // release
+bar.sync 0; // gather
+@%first atom.global.add.u32 %r1, [%in], 1;
+setp.eq.and.u32 %p0, %r1, 2, %first;
+bar.red.or.pred %p0, 0, %p0;
+@!%p0 ret;
+fence.acq_rel.gpu; // acquire
+mad.wide.u32 %d0, %t, 4, %out;
+ld.global.u32 %r2, [%d0]; // read
+ld.global.u32 %r3, [%d0+256]; // read
+add.u32 %r2, %r2, %r3;
+st.global.u32 [%d0], %r2;
+""",
+    grid=3,
+)
+
+
+def test_one_thread_may_signal_for_a_block_whose_threads_all_fence(device):
+    assert LAST_BLOCK.run(device)[:64] == [2 * t + 64 for t in range(64)]
+
+
+@pytest.mark.parametrize(
+    "change", [("release",), ("gather",), ("acquire",), ("release", "gpu", "cta"), ("acquire", "gpu", "cta")]
+)
+def test_but_each_fence_and_barrier_of_that_is_needed(change):
+    found = fault(broken := LAST_BLOCK.changed(*change))
+    assert (found.code, broken.tags(found)) == ("race", {"write", "read"})
+
+
 SWAP_LOOP = Sketch("""
 @%first st.shared.u32 [tile], 0;
 bar.sync 0;

@@ -11,8 +11,8 @@ from tests import corpus
 FOLDER = corpus.FOLDER and corpus.FOLDER / "ptx" / "zluda"
 RESULTS = json.loads((FOLDER / "RESULTS.json").read_text()) if FOLDER and FOLDER.is_dir() else {}
 
-OVERRUNS = {"ldmatrix": 256}
-"""Kernels for one warp that were recorded with two, and the bytes that the first writes."""
+RACY = {"ldmatrix"}
+"""Kernels whose lanes read what others have stored, with no barrier of the warp between."""
 
 
 def buffer(text):
@@ -27,17 +27,15 @@ def result(name, block, check=True):
     return output
 
 
-@pytest.mark.parametrize("name", corpus.cases(name for name in RESULTS if name not in OVERRUNS))
+@pytest.mark.parametrize("name", corpus.cases(name for name in RESULTS if name not in RACY))
 def test_a_kernel_gives_its_recorded_result(name):
     recorded = RESULTS[name]
     assert result(name, recorded["block"]).tobytes().rstrip(b"\0").hex() == recorded["output"]
 
 
-@pytest.mark.parametrize("name", corpus.cases(name for name in RESULTS if name in OVERRUNS))
-def test_a_kernel_for_one_warp_is_right_in_that_warp_and_faults_in_the_second(name):
-    size = OVERRUNS[name]
-    np.testing.assert_array_equal(result(name, 32)[:size], buffer(RESULTS[name]["output"])[:size])
-    with pytest.raises(asmgen.KernelFault, match=r"out-of-bounds.*thread 32"):
-        result(name, RESULTS[name]["block"])
+@pytest.mark.parametrize("name", corpus.cases(name for name in RESULTS if name in RACY))
+def test_a_kernel_with_a_race_is_blamed_and_gives_its_recorded_result_unchecked(name):
+    with pytest.raises(asmgen.KernelFault, match=r"race.*thread 0"):
+        result(name, 32)
     unchecked = result(name, RESULTS[name]["block"], check=False)
     assert unchecked.tobytes().rstrip(b"\0").hex() == RESULTS[name]["output"]

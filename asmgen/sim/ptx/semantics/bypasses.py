@@ -56,7 +56,7 @@ class Bypasses(Unit):
                 f"{machine.batch.name(threads[first])} runs {barrier.opcode}, which a whole warp must, but "
                 f"lane {gone[first].argmax()} goes round it to {strand.origin.resolve()}"
             )
-            cure = "move it out of the branch that parts the warp"
+            cure = "move it out of the branch that parts the warp, unless that is an early return"
             machine.findings.note(
                 "warning", "divergence", message, barrier.origin, cure, related=(strand.origin,)
             )

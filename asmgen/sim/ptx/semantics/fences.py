@@ -18,6 +18,8 @@ def fence(site: Site) -> Step:
 @semantics("fence.proxy", "membar.proxy")
 def proxy_fence(site: Site) -> Step:
     if "async" in site or "async::generic" in site:
-        return lambda strand: strand.machine.order.fence_proxy(strand.threads)
+        named = {space.partition("::")[0] for space in site.spaces} - {"generic"}
+        spaces = named or {"shared", "global"}
+        return lambda strand: strand.machine.order.fence_proxy(strand.threads, spaces)
     # An address has no aliases here, and a tensor map is never cached.
     return lambda strand: None

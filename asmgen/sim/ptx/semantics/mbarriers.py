@@ -21,7 +21,10 @@ from asmgen.sim.ptx.semantics.tenancy import Tenancy
 from asmgen.sim.ptx.site import Site, semantics
 from asmgen.sim.ptx.strand import Strand
 
-_SIZE = 8
+_MARK = b"mbarrier"
+"""What a barrier's bytes hold, since its state is kept elsewhere."""
+
+_SIZE = len(_MARK)
 _LARGEST_COUNT = (1 << 20) - 1
 _PENDING_SHIFT = 32
 _PASSES_KEPT = 1024
@@ -128,7 +131,17 @@ class MBarriers(Unit):
                     "put a barrier after the init; for another block, fence.mbarrier_init and the cluster's"
                 )
                 raise strand.fault("mbarrier", at[known.argmin()], deed, cure, related=(barrier.origin,))
+            if machine.launch.is_checked:
+                self._require_intact(strand, at[0], barrier)
             yield barrier, at
+
+    def _require_intact(self, strand: Strand, position: int, barrier: MBarrier) -> None:
+        shared = self.machine.spaces.shared
+        if shared.data[barrier.offset : barrier.offset + _SIZE].tobytes() != _MARK:
+            writes = self.machine.monitor.last_writes(shared, barrier.offset + np.arange(_SIZE))
+            deed = f"uses {self.name(barrier.offset)}, which has been overwritten since its mbarrier.init"
+            related = (*[access.origin for access, _ in writes], barrier.origin)
+            raise strand.fault("mbarrier", position, deed, "give it 8 bytes of its own", related=related)
 
     def arrive(
         self, strand: Strand, barrier: MBarrier, counts: Array, clock: Clock, drops: bool = False
@@ -285,8 +298,8 @@ def initialize(site: Site) -> Step:
         if (is_wrong := (expected == 0) | (expected > _LARGEST_COUNT)).any():
             deed = f"gives an mbarrier a count of {expected[is_wrong][0]}, not 1 to {_LARGEST_COUNT}"
             raise strand.fault("mbarrier", is_wrong.argmax(), deed)
-        for touch, at in touches(strand, access, address, _SIZE):
-            machine.monitor.store(touch, expected[at].astype(np.uint64)[:, None].view(np.uint8))
+        for touch, _ in touches(strand, access, address, _SIZE):
+            machine.monitor.store(touch, np.tile(np.frombuffer(_MARK, np.uint8), (len(touch.threads), 1)))
         now, timer = machine.order.timer.tick(), machine.order.timer
         for offset, at in groups(offsets):
             maker = machine.batch.first_agent + int(strand.threads[at[0]])
