@@ -142,6 +142,10 @@ def _wants_texture_floats(kind: Kind, words: Sequence[str]) -> bool:
 def _passes_as_scalar(kind: Kind, vector: Shape, words: Sequence[str]) -> bool:
     """Some instructions take braces around a scalar, and some do not count what is in them."""
     first, *others = _as_untyped(vector, integers_too=True).items
+    if words[0] in ("suld", "sust"):
+        # These take the registers between the braces for the parts of one value.
+        bits = sum(item.detail.bits for item in vector.items if item.sort == "register")
+        return bool(others) and bits >= as_dtype(kind.arguments[0]).bits
     is_uncounted = _starts(words, _LAX_ABOUT_LENGTHS) or (
         words[0] in ("add", "sub", "mul", "fma") and not {"e4m3x4", "e5m2x4"}.isdisjoint(words)
     )

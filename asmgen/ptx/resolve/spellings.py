@@ -27,7 +27,7 @@ _OVERLOOKED_BY = {
     "row col": (
         "ldmatrix", "movmatrix", "stmatrix", "tcgen05.cp", "tcgen05.ld", "tcgen05.st", "wgmma.mma_async",
     ),
-    _MATRIX_TYPES: ("movmatrix", "wmma.store"),
+    _MATRIX_TYPES: ("movmatrix", "wmma.load.c", "wmma.store"),
     "all any": ("bar",),
     "v2 v4 v8": ("wmma.load", "wmma.store"),
     "sync_restrict::shared::cta sync_restrict::shared::cluster": ("tcgen05.commit",),
