@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, TypeVar
 
 from asmgen.build.context import current, mistake
 from asmgen.core.dtypes import DType, as_dtype
@@ -54,8 +54,11 @@ def _operator(symbol: str, reflected: bool = False) -> Callable[[Value, Value | 
     return apply
 
 
-def _in_place(symbol: str) -> Callable[[Var, Value | float], Var]:
-    def apply(self: Var, other: Value | float) -> Var:
+_Assigned = TypeVar("_Assigned", bound="Var")
+
+
+def _in_place(symbol: str) -> Callable[[_Assigned, Value | float], _Assigned]:
+    def apply(self: _Assigned, other: Value | float) -> _Assigned:
         current().operate(symbol, self, other, out=self)
         return self
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
-from asmgen.core.dtypes import DType, pred, u32
+from asmgen.core.dtypes import DType, f16, f32, f64, pred, u32
 from asmgen.gcn.dsl.emission import emit
 from asmgen.gcn.dsl.moves import (
     fitted,
@@ -76,6 +76,13 @@ def common_type(what: str, *operands: Operand) -> DType:
             cure = "value.to(dtype) converts a number, and value.view(dtype) keeps its bits"
             raise mistake("operand-type", f"{what} needs one type, got {dtype} and {value.dtype}", cure)
     return dtype
+
+
+def require_arithmetic(what: str, dtype: DType) -> None:
+    """Refuse a type that the ALUs don't compute in."""
+    if dtype not in (f16, f32, f64) and (dtype.is_float or dtype.lanes > 1 or dtype.bits not in (32, 64)):
+        cure = f"convert it with .to({f32 if dtype.is_float else u32}), or call an instruction"
+        raise mistake("operand-type", f"there is no {what} for {dtype}", cure)
 
 
 def is_uniform(condition: Value | bool) -> bool:
@@ -163,6 +170,7 @@ def maximum(first: Operand, second: Operand) -> Value:
 
 def _extreme(which: str, first: Operand, second: Operand) -> Value:
     dtype = common_type(f"{which}imum", first, second)
+    require_arithmetic(f"{which}imum", dtype)
     first, second = _readable(first), _readable(second)
     if not dtype.is_float and dtype.bits == 64:
         return choose(compare("lt" if which == "min" else "gt", first, second, dtype), first, second, dtype)

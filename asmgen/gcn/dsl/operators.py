@@ -8,9 +8,18 @@ from typing import Any
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
-from asmgen.core.dtypes import DType, b32, f16, f32, f64, pred, u32
+from asmgen.core.dtypes import DType, b32, f64, pred, u32
 from asmgen.gcn.dsl import division
-from asmgen.gcn.dsl.conditions import RELATIONS, Operand, choose, combine, common_type, compare, most_of
+from asmgen.gcn.dsl.conditions import (
+    RELATIONS,
+    Operand,
+    choose,
+    combine,
+    common_type,
+    compare,
+    most_of,
+    require_arithmetic,
+)
 from asmgen.gcn.dsl.emission import emit
 from asmgen.gcn.dsl.moves import fitted, held, is_scalar, pack, source, to_vgpr, words
 from asmgen.gcn.dsl.registers import Modified, Register, abs_, neg
@@ -36,9 +45,7 @@ def operate(symbol: str, *given: Operand) -> Value:
     dtype = common_type(symbol, *given[: 1 if symbol in ("<<", ">>") and isinstance(first, Value) else 2])
     if dtype is pred:
         return combine(symbol, *given)
-    if dtype not in (f16, f32, f64) and (dtype.is_float or dtype.lanes > 1 or dtype.bits not in (32, 64)):
-        cure = f"convert it with .to({f32 if dtype.is_float else u32}), or call an instruction"
-        raise mistake("operand-type", f"there is no operator {symbol} for {dtype}", cure)
+    require_arithmetic(f"operator {symbol}", dtype)
     operands = [_readable(operand, dtype) for operand in given]
     if symbol in RELATIONS:
         return compare(RELATIONS[symbol], operands[0], operands[1], dtype)
@@ -175,12 +182,9 @@ def _shift(symbol: str, value: Any, count: Any, dtype: DType) -> Register:
         ("lshl", "b") if symbol == "<<" else ("ashr", "i") if dtype.family == "signed" else ("lshr", "b")
     )
     shifted = source(value, dtype)
-    result: Register
     if is_scalar(shifted) and is_scalar(count):
-        result = fitted(f"s_{name}_{kind}{dtype.bits}", shifted, count, out=dtype)
-    else:
-        result = fitted(f"v_{name}rev_{kind}{dtype.bits}", count, shifted, out=dtype)
-    return result
+        return held(fitted(f"s_{name}_{kind}{dtype.bits}", shifted, count, out=dtype))
+    return held(fitted(f"v_{name}rev_{kind}{dtype.bits}", count, shifted, out=dtype))
 
 
 def _most(value: Operand) -> int:

@@ -67,6 +67,10 @@ def var(dtype: Any, initial: Any = None, *, count: int = 1, file: File = "v", na
         raise mistake(
             "shape", f"a tuple has 1 to {_LONGEST_TUPLE} numbers or one pred, not {count!r} of {dtype}"
         )
+    if count > 1 and dtype.bits < 32:
+        raise mistake(
+            "shape", f"a tuple is of whole registers, so give a packed type such as f16x2, not {dtype}"
+        )
     if dtype is pred:
         mask = builder.fresh(pred, "s", name=name)
         emit(builder.for_masks("s_mov"), mask_of(False if initial is None else initial), out=mask)

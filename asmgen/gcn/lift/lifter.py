@@ -222,10 +222,8 @@ def _variables(labels: Sequence[str]) -> dict[str, str]:
 
 
 def _essence(resolved: Resolved | None) -> object:
-    """All that decides an encoding, which the order of the settings and a flag that is off do not."""
+    """All that decides an encoding, which the order of the settings does not, but even `noclamp` can."""
     if resolved is None:
         return None
-    kept = sorted(
-        str(item) for item in resolved.items if isinstance(item, Setting) and item.value is not False
-    )
+    kept = sorted(str(item) for item in resolved.items if isinstance(item, Setting))
     return resolved.opcode, resolved.operands, kept, _essence(resolved.second)

@@ -109,7 +109,7 @@ def crowded(x: gcn.Ptr[f32]):
 @pytest.mark.parametrize("settings", [{"occupancy": 4}, {"block": 1024}, {"vgprs": 100}])
 def test_a_kernel_that_would_not_fit_its_launch_is_refused_with_what_is_live(settings):
     assert gcn.kernel(occupancy=2)(crowded).module("gfx942").signatures["crowded"].max_threads == 512
-    with pytest.raises(asmgen.AsmgenError, match="test_calls.py"):
+    with pytest.raises(asmgen.AsmgenError, match=r"test_calls\.py"):
         gcn.kernel(**settings)(crowded).module("gfx942")
 
 

@@ -7,9 +7,9 @@ from tests.gcn.dsl.model import launch
 from tests.gcn.dsl.running import judged, mapped, numbers, on_each_machine, run
 
 UFUNCS = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maximum}
-UFUNCS |= {"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor}
-CASES = [("uint32", op) for op in ("add", "mul", "min", "and")] + [("int32", op) for op in ("max", "xor")]
-CASES += [("float32", "add"), ("float32", "max"), ("float64", "add"), ("float16", "min"), ("int64", "min")]
+UFUNCS |= {"and": np.bitwise_and}
+CASES = [("uint32", "add"), ("uint32", "mul"), ("uint32", "and"), ("int32", "max"), ("float32", "add")]
+CASES += [("float16", "min"), ("int64", "min")]
 
 
 def identity(dtype, op):

@@ -39,6 +39,9 @@ WRONG = [
     (lambda x, n, i: i // 0, "immediate", "zero"),  # here
     (lambda x, n, i: i.to(gcn.u64) // 3, "operand-type", "power of two"),  # here
     (lambda x, n, i: gcn.var(u32, i, file="s"), "operand-type", "to_sgpr"),  # here
+    (lambda x, n, i: gcn.var(gcn.f16, 0, count=4), "shape", "f16x2"),  # here
+    (lambda x, n, i: gcn.minimum(x[0].to(gcn.bf16), 1), "operand-type", ".to(f32)"),  # here
+    (lambda x, n, i: x.cast(gcn.u8).store([i, i]), "operand-type", "one at a time"),  # here
     (lambda x, n, i: gcn.when(i), "operand-type", "!= 0"),  # here
     (lambda x, n, i: gcn.read_lane(i, i), "operand-type", "shuffle"),  # here
     (lambda x, n, i: gcn.shuffle_xor(i, 64), "immediate", "0 to 63"),  # here

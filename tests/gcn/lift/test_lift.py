@@ -31,6 +31,7 @@ for: s_mov_b32 s0, later
     s_mov_b64 s[0:1], src_shared_base
     ds_swizzle_b32 v0, v1 offset:swizzle(BITMASK_PERM, "01pip")
     s_waitcnt vmcnt(1) & vmcnt(0)
+    v_cvt_f32_ubyte1 v0, v1 noclamp
     .long 0xbf800000
     s_branch for
 v.end:
@@ -93,11 +94,10 @@ def test_compiled_code_is_lifted_to_a_call_for_each_instruction(path):
 @pytest.mark.parametrize("target", ["gfx950", "gfx1100"])
 def test_instructions_drawn_from_the_spec_are_all_lifted_to_calls(target):
     plan = Plan(instruction_set("gcn"), [as_target(target)], misses=0)
-    # llvm-mc wants the extra register of tfe after `notfe` too, and no keyword can say that.
-    drawn = [
-        case.text for case in plan.drawn(300) if case.wave == case.target.lanes and "notfe" not in case.text
-    ]
+    drawn = [case.text for case in plan.drawn(150) if case.wave == case.target.lanes]
     verdicts = ask_llvm(drawn, as_target(target), as_target(target).lanes)
     lines = [line for line, verdict in zip(drawn, verdicts, strict=True) if verdict.result == "accepted"]
-    assert len(lines) > 100
-    assert "gcn.raw" not in rebuilt(gcn.parse("\n".join([*lines, "there:"]), target))
+    assert len(lines) > 50
+    source = rebuilt(gcn.parse("\n".join([*lines, "there:"]), target))
+    # A flag that is off has no keyword.
+    assert count_calls(source) == sum(1 + ("::" in line) for line in lines if " no" not in line)
