@@ -21,6 +21,19 @@ class Variant:
 
 
 @dataclass(frozen=True, slots=True)
+class Judge:
+    """Judges a family whose kernels round more than once, or whose reference is too dear to compute whole.
+
+    `result` gives the shape of a problem's result. `error` takes an answer and the operands, and gives
+    a relative error, which may be so many `steps` of the data type.
+    """
+
+    result: Callable[..., Shape]
+    error: Callable[..., float]
+    steps: float
+
+
+@dataclass(frozen=True, slots=True)
 class Family:
     """An operation, and its variants by name. The first variant is the default.
 
@@ -40,6 +53,7 @@ class Family:
     reference: Callable[..., Any]
     checked: tuple[Shape, ...]
     timed: tuple[Shape, ...]
+    judge: Judge | None = None
 
     def variant_name(self, wanted: str | None) -> str:
         """The variant that `wanted` names, by its name or its `family/name` id. None is the default."""

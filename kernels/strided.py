@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+import operator
+
 from asmgen import Device, ptx
 from asmgen.ptx import Ptr, b16, ctaid, nctaid, s64, tid, u32
 from asmgen.runtime import ArrayView, empty_like, view_of
@@ -12,36 +15,30 @@ _LINE_ALIGNMENT = 128
 
 
 @ptx.kernel(block=_BLOCK)
-def strided_copy(
-    to: Ptr[b16],
-    source: Ptr[b16],
-    rows: u32,
-    columns: u32,
-    to_down: s64,
-    to_across: s64,
-    source_down: s64,
-    source_across: s64,
-    *,
-    clear: bool,
-) -> None:
+def strided_copy(to: Ptr[b16], source: Ptr[b16], *, axes: int, clear: bool) -> None:
+    """Further parameters give the size of each axis, then the strides of `to`, then those of `source`."""
+    *stack, rows, columns = (ptx.param(u32, f"size{axis}") for axis in range(axes))
+    strides = [[ptx.param(s64, f"{side}{axis}") for axis in range(axes)] for side in ("to", "source")]
     column = ctaid.x * _BLOCK[0] + tid.x
     with ptx.when(column < columns):
-        across = column.to(s64)
-        for row in ptx.loop(ctaid.y * _BLOCK[1] + tid.y, rows, nctaid.y * _BLOCK[1]):
-            down = row.to(s64)
-            value = 0 if clear else source[down * source_down + across * source_across]
-            to[down * to_down + across * to_across] = value
+        for matrix in ptx.loop(ctaid.z, math.prod(stack), nctaid.z):
+            leading = [matrix // math.prod(stack[axis + 1 :]) % size for axis, size in enumerate(stack)]
+            for row in ptx.loop(ctaid.y * _BLOCK[1] + tid.y, rows, nctaid.y * _BLOCK[1]):
+                index = [each.to(s64) for each in (*leading, row, column)]
+                written, read = (sum(map(operator.mul, index, each)) for each in strides)
+                to[written] = 0 if clear else source[read]
 
 
 def copy_matrix(to: ArrayView, source: ArrayView | None, device: Device) -> None:
-    """Copy `source` to `to`, or with None, fill `to` with zeros."""
+    """Copy `source` to `to`, or with None, fill `to` with zeros. They may have leading axes."""
     clear, source = source is None, source or to
-    if abs(to.strides[0]) < abs(to.strides[1]):
+    if abs(to.strides[-2]) < abs(to.strides[-1]):
         to, source = to.T, source.T
-    rows, columns = to.shape
-    grid = (-(-columns // _BLOCK[0]), min(-(-rows // _BLOCK[1]), _MOST_BLOCKS_DOWN))
-    arguments = (to, source, rows, columns, *to.strides, *source.strides)
-    strided_copy.launch(*arguments, grid=grid, device=device, clear=clear)
+    *stack, rows, columns = to.shape
+    down, deep = (min(blocks, _MOST_BLOCKS_DOWN) for blocks in (-(-rows // _BLOCK[1]), math.prod(stack)))
+    arguments = (to, source, *to.shape, *to.strides, *source.strides)
+    grid = (-(-columns // _BLOCK[0]), down, deep)
+    strided_copy.launch(*arguments, grid=grid, device=device, axes=to.ndim, clear=clear)
 
 
 def padded_like(matrix: ArrayView, device: Device, by_rows: bool = False) -> ArrayView:
@@ -49,11 +46,11 @@ def padded_like(matrix: ArrayView, device: Device, by_rows: bool = False) -> Arr
 
     It is row-major if `by_rows`, and otherwise in whichever order `matrix` is nearer to.
     """
-    if not by_rows and abs(matrix.strides[0]) < abs(matrix.strides[1]):
+    if not by_rows and abs(matrix.strides[-2]) < abs(matrix.strides[-1]):
         return padded_like(matrix.T, device).T
-    rows, columns = matrix.shape
+    *outer, columns = matrix.shape
     grain = _LINE_ALIGNMENT // matrix.dtype.size
-    padded = (rows, -(-columns // grain) * grain)
+    padded = (*outer, -(-columns // grain) * grain)
     # The array's own library knows when memory that was used on its streams can be used again.
     memory = (
         empty_like(matrix, padded) if matrix.device == device.name else device.empty(padded, matrix.dtype)

@@ -8,6 +8,7 @@ from asmgen.core.dtypes import DType
 from asmgen.ptx import Value, f32, ops, s32
 from asmgen.tile.descriptors import MatrixDescriptors
 from asmgen.tile.fragments import Fragment
+from asmgen.tile.operand import RegisterOperand
 from asmgen.tile.shared import SharedTile
 
 SLAB_ROWS = 64
@@ -36,22 +37,35 @@ class Accumulator:
             ptx.var(dtype, 0 if cleared else None, name="acc") for _ in range(self.layout.registers)
         ]
 
-    def mma(self, a: SharedTile, b: SharedTile, *, accumulate: Value | bool = True) -> None:
-        """Start adding `a @ b`, as one group. Where `accumulate` is false, the product replaces the sums."""
+    def mma(
+        self,
+        a: SharedTile | RegisterOperand,
+        b: SharedTile,
+        *,
+        accumulate: Value | bool = True,
+        negate: bool = False,
+    ) -> None:
+        """Start adding `a @ b`, or with `negate` subtracting it, as one group.
+
+        Where `accumulate` is false, the sums count as zero.
+        """
         (rows, depth), columns = a.shape, b.shape[1]
         if b.shape[0] != depth or (rows, columns) != self.shape:
             raise mistake("tile", f"a {a.shape} tile times a {b.shape} tile does not give {self.shape}")
-        left, right = MatrixDescriptors(a, k_axis=1), MatrixDescriptors(b, k_axis=0)
-        step = _K_BYTES // a.tile.dtype.size
+        if negate and not self.dtype.is_float:
+            raise mistake("tile", f"wgmma negates only floats, and these sums are {self.dtype}")
+        dtype = a.tile.dtype if isinstance(a, SharedTile) else a.dtype
+        left = MatrixDescriptors(a, k_axis=1) if isinstance(a, SharedTile) else a
+        right = MatrixDescriptors(b, k_axis=0)
+        step = _K_BYTES // dtype.size
         if depth % step:
             raise mistake(
-                "tile", f"{a.tile.dtype} is multiplied {step} deep at a time, and the tiles are {depth} deep"
+                "tile", f"{dtype} is multiplied {step} deep at a time, and the tiles are {depth} deep"
             )
-        multiply = ops.wgmma.mma_async.sync.aligned[f"m64n{columns}k{step}"][self.dtype][a.tile.dtype][
-            b.tile.dtype
-        ]
-        signs = [1, 1] if self.dtype.is_float else []
-        transposes = [left.is_transposed, right.is_transposed] if a.tile.dtype.bits == 16 else []
+        multiply = ops.wgmma.mma_async.sync.aligned[f"m64n{columns}k{step}"][self.dtype][dtype][b.tile.dtype]
+        signs = [-1 if negate else 1, 1] if self.dtype.is_float else []
+        in_memory = [side for side in (left, right) if isinstance(side, MatrixDescriptors)]
+        transposes = [side.is_transposed for side in in_memory] if dtype.bits == 16 else []
 
         ops.wgmma.fence.sync.aligned()
         for k in range(0, depth, step):

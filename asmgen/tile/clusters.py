@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from asmgen import ptx
+from asmgen.build.context import mistake
 from asmgen.ptx import Value, ops, special, u16
 
 
@@ -20,17 +21,31 @@ class Cluster:
     """Makes the kernel run in clusters of `rows` × `columns` blocks, along the grid's x.
 
     `row` and `column` are this block's place. A cluster of one block is no cluster at all.
+    Instead, a cluster may be `layers` blocks that divide the sums of one tile; this one is `layer`.
     """
 
-    def __init__(self, rows: int = 1, columns: int = 1) -> None:
-        self.rows, self.columns, self.size = rows, columns, rows * columns
+    def __init__(self, rows: int = 1, columns: int = 1, *, layers: int = 1) -> None:
+        if layers > 1 and rows * columns > 1:
+            raise mistake("tile", "a cluster is a rectangle of blocks or a stack of layers, not both")
+        self.rows, self.columns, self.layers, self.size = rows, columns, layers, rows * columns * layers
         self.row: Value | int = 0
         self.column: Value | int = 0
+        self.layer: Value | int = 0
         if self.size > 1:
             ptx.launch_bounds(cluster=self.size)
             rank = ops.mov.u32(special.cluster_ctarank)
-            self.row = rank % rows
-            self.column = rank // rows
+            if layers > 1:
+                self.layer = rank
+            else:
+                self.row = rank % rows
+                self.column = rank // rows
+
+    def divide(self, steps: Value) -> tuple[Value | int, Value]:
+        """The first of this layer's share of so many `steps`, and their number, which may be 0."""
+        if self.layers == 1:
+            return 0, steps
+        first, end = (steps * layer // self.layers for layer in (self.layer, self.layer + 1))
+        return first, end - first
 
     def same_row(self) -> Multicast | None:
         """The blocks in this one's row, if there are others."""

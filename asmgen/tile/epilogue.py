@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
+from asmgen import ptx
 from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType
-from asmgen.ptx import Value, laneid, ops
+from asmgen.ptx import Value, b32, laneid, ops, u32
 from asmgen.tile.accumulator import SLAB_ROWS, Accumulator
 from asmgen.tile.layout import Tile
 from asmgen.tile.roles import elect_one
@@ -19,59 +22,150 @@ _BUFFERS = 2
 
 
 class TileStore:
-    """Stores the accumulators of `warps` warps to the tensor map `destination`, whose tile is `piece(dtype)`.
+    """Stores the accumulators of `warps` warps to the tensor map `destination`.
 
-    Each warp sends its own rows, a piece at a time, so warps never wait for one another. With two
-    buffers, it fills one while the copy engine reads the other. What lies outside the array is dropped.
+    That map's tile is the `piece` of the same type and `layout`. Each warp sends its own rows, a piece
+    at a time, so warps never wait for one another. With two buffers, it fills one while the copy engine
+    reads the other. What lies outside the array is dropped.
     """
 
-    def __init__(self, destination: object, dtype: DType, warps: int) -> None:
+    def __init__(self, destination: object, dtype: DType, warps: int, **layout: Any) -> None:
         if dtype.name not in ("f16", "bf16"):
             raise mistake("tile", f"a TileStore writes f16 or bf16, not {dtype}")
         self._destination = destination
-        self._piece = self.piece(dtype)
+        self._piece = self.piece(dtype, **layout)
         self._buffers = SharedTile.allocate(self._piece, warps * _BUFFERS, "staging")
 
     @staticmethod
-    def piece(dtype: DType) -> Tile:
-        """The tile that one copy writes."""
-        return Tile(dtype, (_WARP_ROWS, 128 // dtype.size))
+    def piece(dtype: DType, *, columns: int = 64, column_major: bool = False, batched: int = 0) -> Tile:
+        """The tile that one copy writes, of accumulators that are a multiple of `columns` wide."""
+        shape = (_WARP_ROWS, Tile.widest_swizzle(dtype, columns) // dtype.size)
+        swizzle = Tile.widest_swizzle(dtype, shape[not column_major])
+        return Tile(dtype, shape, swizzle, column_major=column_major, batched=batched)
 
     @classmethod
-    def shared_bytes(cls, dtype: DType, warps: int) -> int:
+    def shared_bytes(cls, dtype: DType, warps: int, columns: int = 64) -> int:
         """The shared memory that such a store takes."""
-        return cls.piece(dtype).nbytes * warps * _BUFFERS
+        return cls.piece(dtype, columns=columns).nbytes * warps * _BUFFERS
 
-    def __call__(self, sums: Accumulator, row: Index, column: Index, warp: Value) -> None:
-        """Start writing `sums` with their corner at (row, column). `warp` counts the warps that store."""
-        width = self._piece.shape[1]
-        rows, columns = sums.shape
-        if columns % width:
-            raise mistake("tile", f"a TileStore writes {width} columns at a time, and there are {columns}")
-        pieces = [(slab, left) for slab in range(rows // SLAB_ROWS) for left in range(0, columns, width)]
+    def __call__(
+        self,
+        sums: Accumulator,
+        row: Index,
+        column: Index,
+        warp: Value,
+        batch: Sequence[Index] = (),
+        own: Sequence[Value] = (),
+    ) -> None:
+        """Start writing `sums` with their corner at (row, column). `warp` counts the warps that store.
+
+        Pieces that start before the row or the column `own` are left out.
+        """
+        pieces, across = self._pieces(sums)
         # The next call starts at the first buffer again, so the pieces must go round a whole number of times.
         buffers = math.gcd(len(pieces), _BUFFERS)
-        own, top, sends = self._buffers[warp * _BUFFERS], row + warp % 4 * _WARP_ROWS, elect_one()
-        for index, (slab, left) in enumerate(pieces):
-            buffer = own[index % buffers]
-            ops.cp.async_.bulk.wait_group.read(buffers - 1)
-            ops.bar.warp.sync(-1)
-            self._stage(sums.slab(slab)[left // 2 : (left + width) // 2], buffer)
-            # The copy engine reads through the async proxy, which a barrier alone does not order.
-            ops.fence.proxy.async_.shared__cta()
-            ops.bar.warp.sync(-1)
-            buffer.store(self._destination, (top + slab * SLAB_ROWS, column + left), pred=sends)
-            ops.cp.async_.bulk.commit_group()
+        first, top = self._buffers[warp * _BUFFERS], row + warp % 4 * _WARP_ROWS
+        for index, piece in enumerate(pieces):
+            buffer = first[index % buffers]
+            with self._sending(buffer, buffers, (*batch, *self._corner(top, column, index, across)), own):
+                self._stage(self._round(piece), buffer)
 
     def finish(self) -> None:
         """Wait until the buffers have been read, as a block must before it exits."""
         ops.cp.async_.bulk.wait_group.read(0)
 
-    def _stage(self, sums: Sequence[Value], buffer: SharedTile) -> None:
-        """Write one piece, 16 × 16 at a time. Each lane gives the address of eight elements of one row."""
+    def _pieces(self, sums: Accumulator) -> tuple[list[Sequence[Value]], int]:
+        """The registers of each piece, and how many pieces lie side by side."""
+        width, columns = self._piece.shape[1], sums.shape[1]
+        if columns % width:
+            raise mistake("tile", f"a TileStore writes {width} columns at a time, and there are {columns}")
+        firsts = range(0, len(sums.registers), width // 2)
+        return [sums.registers[first : first + width // 2] for first in firsts], columns // width
+
+    def _corner(self, top: Index, left: Index, piece: Index, across: int) -> tuple[Index, Index]:
+        return top + piece // across * SLAB_ROWS, left + piece % across * self._piece.shape[1]
+
+    @contextmanager
+    def _sending(
+        self, buffer: SharedTile, buffers: int, corner: tuple[Index, ...], own: Sequence[Value]
+    ) -> Iterator[None]:
+        """Wait until `buffer`, one of `buffers` in rotation, is free. Send it once it has been filled."""
+        ops.cp.async_.bulk.wait_group.read(buffers - 1)
+        ops.bar.warp.sync(-1)
+        yield
+        # The copy engine reads through the async proxy, which a barrier alone does not order.
+        ops.fence.proxy.async_.shared__cta()
+        ops.bar.warp.sync(-1)
+        sends = elect_one()
+        if own:
+            sends = sends & (own[0] <= corner[-2]) & (own[1] <= corner[-1])
+        buffer.store(self._destination, corner, pred=sends)
+        ops.cp.async_.bulk.commit_group()
+
+    def _round(self, sums: Sequence[Value]) -> list[Value]:
         pack = ops.cvt.rn[f"{self._piece.dtype}x2"].f32
-        pairs = [pack(high, low) for low, high in zip(sums[::2], sums[1::2], strict=True)]
-        row, half = laneid % _WARP_ROWS, laneid // _WARP_ROWS * 8
+        return [pack(high, low, out=b32) for low, high in zip(sums[::2], sums[1::2], strict=True)]
+
+    def _stage(self, pairs: Sequence[Value], buffer: SharedTile) -> None:
+        """Write one piece, 16 × 16 at a time. Each lane gives the address of eight elements of one line."""
+        write = ops.stmatrix.sync.aligned.m8n8.x4
+        row, column = laneid % _WARP_ROWS, laneid // _WARP_ROWS * 8
+        if self._piece.column_major:
+            write, row, column = write.trans, row & 8, column + row % 8
         for block in range(len(pairs) // 4):
-            place = buffer.element(row, half + block * _BLOCK_COLUMNS)
-            ops.stmatrix.sync.aligned.m8n8.x4.shared.b16(place, pairs[4 * block : 4 * block + 4])
+            place = buffer.element(row, column + block * _BLOCK_COLUMNS)
+            write.shared.b16(place, pairs[4 * block : 4 * block + 4])
+
+
+class DeferredStore:
+    """Writes one tile's `sums` through `store` while the next tile's products run.
+
+    `hold` rounds the sums into half as many registers again, which frees the accumulator at once.
+    Each `advance` then sends one piece, so the writes of all blocks don't reach memory in one burst.
+    """
+
+    def __init__(self, store: TileStore, sums: Accumulator, warp: Value) -> None:
+        self._store, self._warp = store, warp
+        self._pieces, self._across = store._pieces(sums)
+        self._held = [[ptx.var(b32, 0, name="held") for _ in piece[::2]] for piece in self._pieces]
+        self._corner = [ptx.var(u32, 0, name="corner") for _ in store._piece.box]
+        self._own = [ptx.var(u32, 0, name="own") for _ in range(2)]
+        self._next = ptx.var(u32, len(self._pieces), name="piece")
+        self._turn = ptx.var(u32, 0, name="turn")
+
+    def hold(self, row: Index, column: Index, batch: Sequence[Index] = (), own: Sequence[Value] = ()) -> None:
+        """Take the sums, placed as for a `TileStore`, after sending what is left of the last ones."""
+        self._flush()
+        for held, piece in zip(self._held, self._pieces, strict=True):
+            for register, pair in zip(held, self._store._round(piece), strict=True):
+                register.set(pair)
+        corner = (*batch, row + self._warp % 4 * _WARP_ROWS, column, *(own or (0, 0)))
+        for register, index in zip(self._corner + self._own, corner, strict=True):
+            register.set(index)
+        self._next.set(0)
+
+    def advance(self) -> None:
+        """Send a piece, if any is left. Call it after starting a product."""
+        with ptx.when(self._next < len(self._pieces), uniform=True):
+            self._send()
+
+    def finish(self) -> None:
+        """Send the rest, and wait until it has been read, as a block must before it exits."""
+        self._flush()
+        self._store.finish()
+
+    def _flush(self) -> None:
+        for _ in ptx.loop(len(self._pieces) - self._next, unroll=False):
+            self._send()
+
+    def _send(self) -> None:
+        store, (*batch, top, left) = self._store, self._corner
+        buffer = store._buffers[self._warp * _BUFFERS + self._turn]
+        corner = (*batch, *store._corner(top, left, self._next, self._across))
+        with store._sending(buffer, _BUFFERS, corner, self._own):
+            # Registers can't be indexed at run time.
+            for index, pairs in enumerate(self._held):
+                with ptx.when(self._next == index, uniform=True):
+                    store._stage(pairs, buffer)
+        self._next += 1
+        self._turn.set(self._turn ^ 1)

@@ -24,7 +24,7 @@ class Tile:
 
     It is stored as *lines*: its rows, or its columns if it is `column_major`. Lines longer than the
     `swizzle`, in bytes, are cut into *panels* of that width, which lie one after another. The copy
-    engine moves it as *boxes*, `cuts` to a panel. `batched` gives its array a leading axis.
+    engine moves it as *boxes*, `cuts` to a panel. Its array has `batched` leading axes.
     """
 
     dtype: DType
@@ -33,11 +33,16 @@ class Tile:
     _: KW_ONLY
     column_major: bool = False
     cuts: int = 1
-    batched: bool = False
+    batched: int = 0
 
     def __post_init__(self) -> None:
         if obstacle := self._obstacle():
             raise UsageError(f"a {self.shape} tile of {self.dtype} can't be laid out: {obstacle}")
+
+    @staticmethod
+    def widest_swizzle(dtype: DType, length: int) -> Swizzle:
+        """The swizzle that cuts lines of `length` elements into the fewest panels."""
+        return 128 if length * dtype.size % 128 == 0 else 64 if length * dtype.size % 64 == 0 else 32
 
     @property
     def lines(self) -> int:

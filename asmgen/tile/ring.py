@@ -45,16 +45,17 @@ class Ring:
         if depth < 1 or not tiles:
             raise mistake("tile", "a ring needs at least one stage and one tile, as in Ring(4, 8, a=tile)")
         self.depth = depth
-        self._cluster = cluster or Cluster()
+        cluster = cluster or Cluster()
+        self._sharers = cluster.rows * cluster.columns
         self._stage_bytes = sum(tile.nbytes for tile in tiles.values())
         self._full = Barrier.allocate(1, depth, "full")
-        self._empty = Barrier.allocate(consumer_warps * self._cluster.size, depth, "empty")
+        self._empty = Barrier.allocate(consumer_warps * self._sharers, depth, "empty")
         self._tiles = {
             name: SharedTile.allocate(tile, depth, f"{name}_tiles") for name, tile in tiles.items()
         }
         self._slot = ptx.var(u32, 0, name="slot")
         self._parity = ptx.var(u32, 0, name="parity")
-        self._cluster.publish_barriers()
+        cluster.publish_barriers()
 
     def fill(self, steps: Value | int) -> Iterator[Stage]:
         """Each of the next `steps` stages, once it is free. The loop's body must load all its tiles."""
@@ -67,7 +68,7 @@ class Ring:
 
     def drain(self) -> None:
         """End the filling thread's work. A block must not exit while others may yet signal its barriers."""
-        if self._cluster.size > 1:
+        if self._sharers > 1:
             for _ in ptx.loop(self.depth, unroll=False):
                 self._wait_until_free()
                 self._advance()
@@ -81,7 +82,7 @@ class Ring:
         if wait is not None and self.depth < 2:
             raise mistake("tile", "overlapping the reads of two steps takes a ring of two stages or more")
         lane = ptx.ops.mov.u32(laneid)
-        signals = lane < self._cluster.size
+        signals = lane < self._sharers
         previous = ptx.var(u32, 0)
         for step in ptx.loop(steps, unroll=False):
             stage = self._stage(step)
@@ -99,6 +100,17 @@ class Ring:
             wait(0)
             self._release(previous, lane, signals & (steps != 0))
 
+    def acquire(self) -> tuple[SharedTile, ...]:
+        """The tiles of the next stage, once it is loaded, for a consumer that `take` does not suit."""
+        self._full[self._slot].wait(self._parity)
+        return tuple(first[self._slot] for first in self._tiles.values())
+
+    def release(self) -> None:
+        """Give back the stage that was acquired. Every lane of the warp must have finished reading it."""
+        lane = ptx.ops.mov.u32(laneid)
+        self._release(self._slot, lane, lane < self._sharers)
+        self._advance()
+
     def _stage(self, step: Value) -> Stage:
         tiles = {name: first[self._slot] for name, first in self._tiles.items()}
         return Stage(step, self._full[self._slot], tiles)
@@ -109,10 +121,10 @@ class Ring:
 
     def _release(self, slot: Value, lane: Value, signals: Value) -> None:
         """Each warp tells each block, through the lane with that block's rank."""
-        if self._cluster.size == 1:
+        if self._sharers == 1:
             self._empty[slot].arrive(pred=signals)
         else:
-            self._empty[slot].arrive_in(lane % self._cluster.size, pred=signals)
+            self._empty[slot].arrive_in(lane % self._sharers, pred=signals)
 
     def _advance(self) -> None:
         self._slot += 1

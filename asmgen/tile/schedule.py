@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from asmgen import ptx
@@ -11,52 +12,80 @@ from asmgen.tile.clusters import Cluster
 
 
 class Work(NamedTuple):
-    """The first `row` and `column` of a block's tile. At the matrix's edge, it may lie outside."""
+    """The first `row` and `column` of a block's tile. At the matrix's edge, it may lie outside.
+
+    `batch` says which matrix that is, with an index for each leading axis. Where tiles overlap, rows and
+    columns before `own` belong to a neighbour.
+    """
 
     row: Value
     column: Value
+    batch: tuple[Value, ...] = ()
+    own: tuple[Value, ...] = ()
 
 
 class TileSchedule:
     """This block's tiles of a matrix of `shape`, which is cut into pieces of `tile_shape`.
 
+    Sizes before the last two of `shape` are those of a batch, whose matrices are made in order.
+
     A cluster takes a rectangle of neighbours at a time. The rectangles are ordered in bands, `band`
     high, that run back and forth, so that those in progress share operands in the L2 cache.
     Iterating is a run-time loop, and every role that iterates sees the same tiles.
+
+    The copy engine is several times slower at lines outside an array. So with `inside`, a tile that
+    would overhang the edge moves back over its neighbour, as far as a multiple of so many rows and
+    columns. It must then store only what is its `own`.
     """
 
     def __init__(
         self,
-        shape: tuple[Value, Value],
+        shape: Sequence[Value],
         tile_shape: tuple[int, int],
         cluster: Cluster | None = None,
         band: int = 8,
+        *,
+        inside: tuple[int, int] | None = None,
     ) -> None:
         self._tile_shape = tile_shape
         self._cluster = cluster = cluster or Cluster()
         self._band = band
-        self._down = (shape[0] - 1) // (tile_shape[0] * cluster.rows) + 1
-        self._across = (shape[1] - 1) // (tile_shape[1] * cluster.columns) + 1
+        *self._batch, rows, columns = shape
+        self._down = (rows - 1) // (tile_shape[0] * cluster.rows) + 1
+        self._across = (columns - 1) // (tile_shape[1] * cluster.columns) + 1
+        self._last = inside and [
+            (ops.max.u32(side, tile) - tile + (grain - 1)) // grain * grain
+            for side, tile, grain in zip((rows, columns), tile_shape, inside, strict=True)
+        ]
+
+    @staticmethod
+    def rectangles(shape: Sequence[int], tile_shape: tuple[int, int], cluster: tuple[int, int]) -> int:
+        """How many pieces of work there are for clusters to take."""
+        sides = zip(shape[-2:], tile_shape, cluster, strict=True)
+        return math.prod(shape[:-2]) * math.prod(-(-side // (tile * count)) for side, tile, count in sides)
 
     @staticmethod
     def blocks(
-        shape: tuple[int, int], tile_shape: tuple[int, int], cluster: tuple[int, int], resident: int
+        shape: Sequence[int], tile_shape: tuple[int, int], cluster: tuple[int, int], resident: int
     ) -> int:
         """The grid for such a schedule, on a device that holds `resident` blocks of the kernel at once."""
-        down, across = (
-            -(-side // (tile * count)) for side, tile, count in zip(shape, tile_shape, cluster, strict=True)
-        )
         size = cluster[0] * cluster[1]
-        return min(down * across, resident // size) * size
+        return min(TileSchedule.rectangles(shape, tile_shape, cluster), resident // size) * size
 
     def __iter__(self) -> Iterator[Work]:
         cluster = self._cluster
         first, stride = ctaid.x // cluster.size, nctaid.x // cluster.size
-        for index in ptx.loop(first, self._down * self._across, stride, unroll=False):
-            down, across = self._place(index)
+        in_a_matrix = self._down * self._across
+        for index in ptx.loop(first, math.prod(self._batch, start=in_a_matrix), stride, unroll=False):
+            *batch, within = _digits(index, [*self._batch, in_a_matrix])
+            down, across = self._place(within)
             row = (down * cluster.rows + cluster.row) * self._tile_shape[0]
             column = (across * cluster.columns + cluster.column) * self._tile_shape[1]
-            yield Work(row, column)
+            if self._last:
+                inside = ops.min.u32(row, self._last[0]), ops.min.u32(column, self._last[1])
+                yield Work(*inside, tuple(batch), own=(row, column))
+            else:
+                yield Work(row, column, tuple(batch))
 
     def _place(self, index: Value) -> tuple[Value, Value]:
         in_a_band = self._across * self._band
@@ -67,3 +96,11 @@ class TileSchedule:
         across = within // height
         down = top + within - across * height
         return down, ops.selp.u32(across, self._across - 1 - across, band % 2 == 0)
+
+
+def _digits(index: Value, sizes: Sequence[Value]) -> list[Value]:
+    """The indices of element number `index` of a row-major array of `sizes`."""
+    if len(sizes) == 1:
+        return [index]
+    outer = index // sizes[-1]
+    return [*_digits(outer, sizes[:-1]), index - outer * sizes[-1]]

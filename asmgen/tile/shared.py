@@ -66,17 +66,14 @@ class SharedTile:
             for box in boxes:
                 copy(self._start_of(box), (source, self._coordinates(corner, box)), barrier.address)
             return
-        share, spare = divmod(len(boxes), multicast.blocks)
-        if spare or (share % self.tile.cuts and len(boxes) > self.tile.cuts):
-            message = f"the tile's {len(boxes)} boxes don't divide evenly among {multicast.blocks} blocks"
-            raise mistake("tile", message, f"lay it out with tile.shared_by({multicast.blocks})")
         # Each share is the first one moved along, by as much as the second is.
+        share, second = self._shares(multicast.blocks)
         *batch, row, column = corner
         row, column = (
-            _advanced(at, multicast.share, step) for at, step in zip((row, column), boxes[share], strict=True)
+            _advanced(at, multicast.share, step) for at, step in zip((row, column), second, strict=True)
         )
-        mine = replace(self, start=_advanced(self.start, multicast.share, self.tile.offset(*boxes[share])))
-        for box in boxes[:share]:
+        mine = replace(self, start=_advanced(self.start, multicast.share, self.tile.offset(*second)))
+        for box in share:
             place = self._coordinates((*batch, row, column), box)
             copy.multicast__cluster(mine._start_of(box), (source, place), barrier.address, multicast.mask)
 
@@ -86,11 +83,23 @@ class SharedTile:
         for box in self.tile.boxes:
             copy((destination, self._coordinates(corner, box)), self._start_of(box), pred=pred)
 
+    def _shares(self, blocks: int) -> tuple[list[tuple[int, int]], tuple[int, int]]:
+        """The first block's boxes, and where the second's start: whole panels, or a band of each panel."""
+        boxes, cuts = self.tile.boxes, self.tile.cuts
+        if len(boxes) // cuts % blocks == 0:
+            return boxes[: len(boxes) // blocks], boxes[len(boxes) // blocks]
+        if cuts % blocks:
+            message = f"the tile's {len(boxes)} boxes don't divide evenly among {blocks} blocks"
+            raise mistake("tile", message, f"lay it out with tile.shared_by({blocks})")
+        return [box for index, box in enumerate(boxes) if index % cuts < cuts // blocks], boxes[
+            cuts // blocks
+        ]
+
     def _rank(self, corner: tuple[Index, ...]) -> str:
         if self.shape != self.tile.shape:
             raise mistake("tile", "a bulk copy moves a whole tile, and this is a part of one")
         if len(corner) != len(self.tile.box):
-            wanted = "(batch, row, column)" if self.tile.batched else "(row, column)"
+            wanted = f"({'batch, ' * self.tile.batched}row, column)"
             raise mistake("tile", f"the corner of this tile is {wanted}, got {len(corner)} coordinates")
         return f"{len(corner)}d"
 
@@ -102,7 +111,7 @@ class SharedTile:
         """Where `box` is in the tensor, innermost axis first."""
         *batch, row, column = corner
         line, place = self.tile.stored(_advanced(row, box[0], 1), _advanced(column, box[1], 1))
-        return [place, line, *batch]
+        return [place, line, *reversed(batch)]
 
 
 def _stride(tile: Tile) -> int:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from asmgen import DType, Module, Target, ptx
-from asmgen.ptx import Value, f32, ops, u32
+from asmgen.ptx import Ptr, Value, f32, ops, s64, u32
 from asmgen.tile import (
+    ACTIVATIONS,
     Accumulator,
+    Bias,
     Cluster,
+    DeferredStore,
+    PartialSums,
     Ring,
     Role,
     Tile,
@@ -21,85 +26,173 @@ from asmgen.tile import (
 )
 
 NAME = "matmul"
-STEP = 64
-"""How much of K one stage of the ring holds: 128 bytes, the widest swizzle."""
+
+# The producer's and each consumer's registers, by consumers. A lone one already has all that a thread can.
+_REGISTERS = {1: (None, None), 2: (40, 232), 3: (32, 160)}
 
 
 @dataclass(frozen=True, slots=True)
 class Design:
-    """A block makes `tile` elements of C at a time, with its rows divided among `consumers` warpgroups."""
+    """A block makes `tile` elements of C at a time, with its rows divided among `consumers` warpgroups.
+
+    Each of the ring's `stages` holds `depth` of K. The blocks of a `cluster` share their loads. With
+    `split`, that many blocks divide each tile's K instead. A `deferred` design writes each tile during
+    the next one's products.
+    """
 
     tile: tuple[int, int]
     consumers: int
     stages: int
     cluster: tuple[int, int] = (1, 1)
     band: int = 8
+    split: int = 1
+    deferred: bool = False
+    depth: int = 64
+
+    @property
+    def cluster_size(self) -> int:
+        return self.cluster[0] * self.cluster[1] * self.split
+
+    def blocks(self, shape: Sequence[int], resident: int) -> int:
+        """The grid for a result of `shape`, on a device that holds `resident` blocks at once."""
+        if self.split > 1:  # Partial sums serve once, so each tile has a cluster of its own.
+            return TileSchedule.rectangles(shape, self.tile, self.cluster) * self.split
+        return TileSchedule.blocks(shape, self.tile, self.cluster, resident)
 
 
 @dataclass(frozen=True, slots=True)
 class Gemm:
-    """A design, for one type and one order of each operand. It takes three maps, then M, N and K."""
+    """A design, for one type, one order of each matrix, and one ending.
+
+    The kernel takes three maps, the sizes of `batch_axes` leading axes, then M, N and K. With a
+    `bias_axis`, it also takes a vector that runs along that axis of C, and the vector's stride.
+    """
 
     design: Design
     dtype: DType
     a_column_major: bool = False
     b_column_major: bool = False
+    c_column_major: bool = False
+    batch_axes: int = 0
+    bias_axis: int | None = None
+    activation: str | None = None
+
+    def transposed(self) -> Gemm:
+        """The kernel that writes the same memory by making Cᵀ = Bᵀ·Aᵀ."""
+        return replace(
+            self,
+            a_column_major=not self.b_column_major,
+            b_column_major=not self.a_column_major,
+            c_column_major=not self.c_column_major,
+            bias_axis=None if self.bias_axis is None else 1 - self.bias_axis,
+        )
 
     def tiles(self) -> tuple[Tile, Tile, Tile]:
         """The tiles in which A, B and C are copied."""
         (rows, columns), (down, across) = self.design.tile, self.design.cluster
-        a = Tile(self.dtype, (rows, STEP), column_major=self.a_column_major)
-        b = Tile(self.dtype, (STEP, columns), column_major=self.b_column_major)
-        return a.shared_by(across), b.shared_by(down), TileStore.piece(self.dtype)
+        a = self._operand((rows, self.design.depth), self.a_column_major).shared_by(across)
+        b = self._operand((self.design.depth, columns), self.b_column_major).shared_by(down)
+        return a, b, TileStore.piece(self.dtype, **self.store_layout())
+
+    def store_layout(self) -> dict[str, Any]:
+        return {
+            "columns": self.design.tile[1],
+            "column_major": self.c_column_major,
+            "batched": self.batch_axes,
+        }
 
     def module(self, target: Target | str) -> Module:
         with ptx.Builder(target, NAME) as builder:
-            self._emit()
+            _Kernel(self).run()
             ops.ret()
         return builder.module()
 
-    def _emit(self) -> None:
-        design = self.design
-        a_tile, b_tile, c_tile = self.tiles()
-        a, b, c = (ptx.param(tile, name) for tile, name in zip(self.tiles(), "abc", strict=True))
+    def _operand(self, shape: tuple[int, int], column_major: bool) -> Tile:
+        swizzle = Tile.widest_swizzle(self.dtype, shape[not column_major])
+        return Tile(self.dtype, shape, swizzle, column_major=column_major, batched=self.batch_axes)
+
+
+class _Kernel:
+    """Making one emits what all threads do first, which touches no array and so overlaps the last kernel."""
+
+    def __init__(self, gemm: Gemm) -> None:
+        self.gemm, design = gemm, gemm.design
+        a_tile, b_tile, c_tile = tiles = gemm.tiles()
+        self.a, self.b, c = (ptx.param(tile, name) for tile, name in zip(tiles, "abc", strict=True))
+        batch = [ptx.param(u32, f"batch{axis}") for axis in range(gemm.batch_axes)]
         m, n, k = (ptx.param(u32, name) for name in "mnk")
-        for tensor_map in (a, b, c):
+        self.shape = (m, n)
+        if gemm.bias_axis is not None:
+            self.bias, self.bias_stride = ptx.param(Ptr[gemm.dtype], "bias"), ptx.param(s64, "bias_stride")
+        for tensor_map in (self.a, self.b, c):
             ops.prefetch.tensormap(tensor_map)
 
-        cluster = Cluster(*design.cluster)
-        ring = Ring(design.stages, 4 * design.consumers, cluster, a=a_tile, b=b_tile)
-        store = TileStore(c, c_tile.dtype, 4 * design.consumers)
-        schedule = TileSchedule((m, n), design.tile, cluster, design.band)
-        steps = (k + (STEP - 1)) // STEP
+        warps, (rows, columns) = 4 * design.consumers, design.tile
+        self.cluster = Cluster(*design.cluster, layers=design.split)
+        if design.split > 1:
+            self.partial_sums = PartialSums(self.cluster, warps, rows * columns // (32 * warps))
+        self.ring = Ring(design.stages, warps, self.cluster, a=a_tile, b=b_tile)
+        self.store = TileStore(c, gemm.dtype, warps, **gemm.store_layout())
+        self.schedule = TileSchedule(
+            (*batch, m, n), design.tile, self.cluster, design.band, inside=c_tile.shape
+        )
+        self.first_step, self.steps = self.cluster.divide((k - 1) // design.depth + 1)
 
-        # All of the above may overlap the end of the previous kernel, as it touches no array.
+    def run(self) -> None:
+        consumers = self.gemm.design.consumers
+        few, many = _REGISTERS[consumers]
+        run_roles(Role(self.produce, registers=few), Role(self.consume, consumers, many))
+
+    def produce(self, _: Value) -> None:
+        """Fill the ring with each tile's slices of A and B. Blocks that share one each load a part."""
+        with ptx.when(warp_index() == 0, uniform=True), ptx.when(elect_one()):
+            same_row, same_column = self.cluster.same_row(), self.cluster.same_column()
+            for work in self.schedule:
+                # Waiting this late lets the first tile's place be worked out during the last kernel too.
+                ops.griddepcontrol.wait()
+                for stage in self.ring.fill(self.steps):
+                    depth = (self.first_step + stage.step) * self.gemm.design.depth
+                    stage.a.load(self.a, (*work.batch, work.row, depth), stage.full, same_row)
+                    stage.b.load(self.b, (*work.batch, depth, work.column), stage.full, same_column)
+            self.ring.drain()
+
+    def consume(self, warpgroup: Value) -> None:
+        """Multiply the slices as they arrive, then finish the tile and send it out."""
+        gemm, design, warp = self.gemm, self.gemm.design, warp_index() - 4
+        rows = design.tile[0] // design.consumers
+        sums = Accumulator(f32, rows, design.tile[1])
+        deferred = DeferredStore(self.store, sums, warp) if design.deferred else None
         ops.griddepcontrol.wait()
         ops.griddepcontrol.launch_dependents()
+        for work in self.schedule:
+            corner = (work.row + warpgroup * rows, work.column)
+            bias = self.start_bias(sums, corner)
+            for stage in self.ring.take(self.steps, sums.wait):
+                sums.mma(stage.a.part(warpgroup, rows=rows), stage.b, accumulate=stage.step != 0)
+                if deferred:
+                    deferred.advance()
+            for _ in self.total(sums, corner[0], warp):
+                if bias:
+                    bias.add()
+                if gemm.activation:
+                    for register in sums.registers:
+                        register.set(ACTIVATIONS[gemm.activation](register))
+                if deferred:
+                    deferred.hold(*corner, work.batch, work.own)
+                else:
+                    self.store(sums, *corner, warp, work.batch, work.own)
+        (deferred or self.store).finish()
 
-        def produce(_: Value) -> None:
-            with ptx.when(warp_index() == 0, uniform=True), ptx.when(elect_one()):
-                load_operands(a, b, ring, schedule, cluster, steps)
+    def start_bias(self, sums: Accumulator, corner: tuple[Value, Value]) -> Bias | None:
+        if (axis := self.gemm.bias_axis) is None:
+            return None
+        return Bias(sums, axis, corner[axis], self.bias, self.shape[axis], self.bias_stride)
 
-        def consume(warpgroup: Value) -> None:
-            rows, warp = design.tile[0] // design.consumers, warp_index() - 4
-            sums = Accumulator(f32, rows, design.tile[1])
-            for work in schedule:
-                for stage in ring.take(steps, sums.wait):
-                    sums.mma(stage.a.part(warpgroup, rows=rows), stage.b, accumulate=stage.step != 0)
-                store(sums, work.row + warpgroup * rows, work.column, warp)
-            store.finish()
-
-        # A lone consumer already has all the registers that a thread can use.
-        few, many = (40, 232) if design.consumers == 2 else (None, None)
-        run_roles(Role(produce, registers=few), Role(consume, design.consumers, many))
-
-
-def load_operands(a: Any, b: Any, ring: Ring, schedule: TileSchedule, cluster: Cluster, steps: Value) -> None:
-    """Fill the ring with each tile's slices of A and B. Blocks that need the same slice each load a share."""
-    same_row, same_column = cluster.same_row(), cluster.same_column()
-    for work in schedule:
-        for stage in ring.fill(steps):
-            depth = stage.step * STEP
-            stage.a.load(a, (work.row, depth), stage.full, same_row)
-            stage.b.load(b, (depth, work.column), stage.full, same_column)
-    ring.drain()
+    def total(self, sums: Accumulator, row: Value, warp: Value) -> Iterable[Any]:
+        """Loop over this: the body runs where `sums` cover all of K."""
+        if self.gemm.design.split == 1:
+            yield
+            return
+        # A skinny C has rows for few warps, and the others have nothing to exchange.
+        with ptx.when(row + sums.layout.element(warp % 4 * 32, 0)[0] < self.shape[0], uniform=True):
+            yield from self.partial_sums.total(sums, warp)

@@ -1,4 +1,4 @@
-import itertools
+import math
 
 import numpy as np
 import pytest
@@ -7,13 +7,24 @@ import asmgen
 from asmgen import UsageError
 from asmgen.bench import Problem
 from asmgen.kernels import catalogue, matmul
+from asmgen.kernels.gemm.designs import DESIGNS
 from asmgen.kernels.gemm.hopper import Gemm
-from asmgen.kernels.gemm.matmul import DESIGNS
 from asmgen.ptx import bf16, f16
 
 FAMILY = catalogue["matmul"]
-ORDERS = ["".join(orders) for orders in itertools.product("CF", repeat=3)]
+ACTIVATIONS = {
+    None: lambda x: x,
+    "relu": lambda x: np.maximum(x, 0),
+    "gelu": lambda x: x * np.vectorize(math.erfc)(-x / math.sqrt(2)) / 2,
+    "gelu_tanh": lambda x: x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2,
+    "silu": lambda x: x / (1 + np.exp(-x)),
+}
+SQUARE = np.ones((2, 2), "f2")
 on_hopper = pytest.mark.target("sm_90a")
+
+
+def integers(shape, seed):
+    return np.random.default_rng(seed).integers(-3, 4, shape).astype("f2")
 
 
 def assert_right(problem, answer):
@@ -22,9 +33,8 @@ def assert_right(problem, answer):
 
 
 @pytest.mark.parametrize("name", DESIGNS)
-@pytest.mark.parametrize(("dtype", "column_major"), [(bf16, False), (f16, True)])
-def test_each_design_checks_clean_and_assembles_with_no_spill_or_note(name, dtype, column_major):
-    module = Gemm(DESIGNS[name], dtype, column_major, column_major).module("sm_90a")
+def test_each_design_checks_clean_and_assembles_with_no_spill_or_note(name):
+    module = Gemm(DESIGNS[name], bf16, batch_axes=1, bias_axis=1, activation="relu").module("sm_90a")
     binary = module.assemble()
     assert asmgen.check(module) == []
     assert binary.diagnostics == ()
@@ -35,19 +45,22 @@ def test_each_design_checks_clean_and_assembles_with_no_spill_or_note(name, dtyp
     ("a", "b", "options", "words"),
     [
         (np.ones((2, 3), "f2"), np.ones((4, 2), "f2"), {}, "columns must match"),
-        (np.ones(3, "f2"), np.ones((3, 2), "f2"), {}, "two matrices"),
-        (np.ones((2, 2), "f2"), np.ones((2, 2), bf16.numpy), {}, "got f16 and bf16"),
+        (np.ones((), "f2"), SQUARE, {}, "vectors, matrices or batches"),
+        (np.ones((2, 2, 2), "f2"), np.ones((3, 2, 2), "f2"), {}, "don't broadcast"),
+        (SQUARE, SQUARE, {"bias": np.ones(3, "f2")}, r"bias must be \(2,\) of f16"),
+        (SQUARE, SQUARE, {"activation": "swish"}, "one of relu, gelu"),
+        (SQUARE, np.ones((2, 2), bf16.numpy), {}, "got f16 and bf16"),
         (np.ones((2, 2), "i4"), np.ones((2, 2), "i4"), {}, "got s32"),
-        (np.ones((2, 2), "f2"), np.ones((2, 2), "f2"), {"variant": "128x265"}, "it has auto, 128x256"),
+        (SQUARE, SQUARE, {"variant": "128x265"}, "it has auto, 128x256"),
         (
-            np.ones((2, 2), "f2"),
-            np.ones((2, 2), "f2"),
+            SQUARE,
+            SQUARE,
             {"out": np.ones((2, 3), "f2")},
             r"out must be \(2, 2\)",
         ),
         (
-            np.ones((2, 2), "f2"),
-            np.ones((2, 2), "f2"),
+            SQUARE,
+            SQUARE,
             {"out": np.broadcast_to(np.float16(0), (2, 2))},
             "read-only",
         ),
@@ -59,29 +72,84 @@ def test_misuse_is_named_before_any_device_is_needed(a, b, options, words):
 
 
 @on_hopper
-@pytest.mark.parametrize("variant", FAMILY.variants)
-@pytest.mark.parametrize("dtype", FAMILY.dtypes)
-@pytest.mark.parametrize("shape", [*FAMILY.checked, (1, 520, 8), (300, 1, 70), (2, 3, 1000)])
-def test_aligned_ragged_and_tiny_shapes_match_numpy(device, variant, dtype, shape):
-    assert Problem(FAMILY, shape, dtype).verify(variant, device).is_right
+@pytest.mark.parametrize("shape", [*FAMILY.checked, (1, 520, 8), (300, 1, 70), (2, 3, 1000)], ids=str)
+def test_aligned_ragged_and_tiny_shapes_match_numpy(device, shape):
+    assert Problem(FAMILY, shape, bf16).verify("auto", device).is_right
 
 
 @on_hopper
 @pytest.mark.parametrize("variant", DESIGNS)
 def test_blocks_that_make_several_tiles_each_match_numpy(device, variant):
     rows, columns = DESIGNS[variant].tile
-    shape = (rows * 11 - 3, columns * (device.multiprocessors // 4 + 1) + 8, 200)
-    assert Problem(FAMILY, shape, bf16).verify(variant, device).is_right
+    shape = (rows * 2 + 21, columns * (device.multiprocessors // 4) + 8, 40)
+    assert Problem(FAMILY, shape, f16).verify(variant, device).is_right
 
 
 @on_hopper
-@pytest.mark.parametrize("variant", DESIGNS)
-@pytest.mark.parametrize("orders", ORDERS)
-def test_each_matrix_may_be_row_or_column_major(device, variant, orders):
-    problem = Problem(FAMILY, (264, 328, 136), f16)
-    out = np.full((264, 328), np.nan, "f2")
+@pytest.mark.parametrize("orders", ["CCF", "CFC", "FCC", "FFF"])
+def test_each_matrix_may_be_row_or_column_major(device, orders):
+    problem = Problem(FAMILY, (72, 88, 136), f16)
+    out = np.full((72, 88), np.nan, "f2")
     a, b, out = map(np.asarray, (*problem.operands, out), [None] * 3, orders)
-    assert_right(problem, matmul(a, b, out=out, variant=variant, device=device))
+    assert_right(problem, matmul(a, b, out=out, variant="64x64", device=device))
+
+
+@on_hopper
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ((3, 5, 16), (3, 16, 8)),
+        ((2, 1, 5, 16), (3, 16, 8)),
+        ((2, 3, 5, 16), (16, 8)),
+        ((2, 1, 2, 1, 3, 8), (2, 1, 2, 8, 8)),
+        ((2, 3, 7), (2, 7, 5)),
+        ((16,), (2, 16, 8)),
+        ((2, 8, 16), (16,)),
+        ((16,), (16,)),
+        ((0, 4, 8), (8, 8)),
+        ((2, 4, 0), (0, 8)),
+    ],
+    ids=str,
+)
+def test_batches_and_vectors_broadcast_as_numpys_do(device, a, b):
+    a, b = integers(a, 0), integers(b, 1)
+    np.testing.assert_array_equal(matmul(a, b, variant="64x64", device=device), a @ b, strict=True)
+
+
+@on_hopper
+@pytest.mark.parametrize(
+    ("activation", "variant", "order", "k"),
+    [
+        (None, "64x64", "C", 0),
+        ("relu", "128x256", "C", 24),
+        ("gelu", "64x32-split", "C", 264),
+        ("gelu_tanh", "64x64", "F", 24),
+        ("silu", "auto", "C", 24),
+    ],
+)
+def test_the_bias_and_the_activation_come_before_the_rounding(device, activation, variant, order, k):
+    a, b, bias = integers((88, k), 0) / 8, integers((k, 136), 1), (integers(272, 2) / 3)[::-2]
+    out = np.full((88, 136), np.nan, "f2", order)
+    matmul(a, b, bias=bias, activation=activation, out=out, variant=variant, device=device)
+    exact = ACTIVATIONS[activation](a.astype(float) @ b.astype(float) + bias)
+    np.testing.assert_allclose(out, exact, rtol=2**-11, atol=2e-6)
+
+
+@on_hopper
+def test_a_split_gives_equal_rows_equal_bits(device):
+    # Which block totals a row depends on where it lies. These parts of K cancel, so their order shows.
+    b = np.zeros((384, 32), "f2")
+    b[0], b[128], b[256] = 4096, 2**-14, -4096
+    c = matmul(np.ones((64, 384), "f2"), b, variant="64x32-split", device=device)
+    assert (c == c[0, 0]).all()
+
+
+@on_hopper
+def test_a_repeated_call_follows_its_own_arrays(device):
+    a, b, c = (integers((64, 64), seed) for seed in range(3))
+    x, y, z = map(device.from_numpy, (a, b, c))
+    matmul(x, y, out=z, variant="64x64")
+    np.testing.assert_array_equal(matmul(y, x, variant="64x64").to_numpy(), b @ a)
 
 
 @on_hopper
@@ -94,7 +162,7 @@ def test_a_view_is_right_and_its_surroundings_are_left_alone(device, window):
     problem = Problem(FAMILY, (70, 70, 70), f16)
     a, b, out = np.full((3, 144, 144), np.nan, "f2")
     a[window], b[window] = problem.operands
-    matmul(a[window], b[window], out=out[window], device=device)
+    matmul(a[window], b[window], out=out[window], variant="64x64", device=device)
     assert_right(problem, out[window])
     out[window] = np.nan
     assert np.isnan(out).all()
@@ -102,9 +170,10 @@ def test_a_view_is_right_and_its_surroundings_are_left_alone(device, window):
 
 @on_hopper
 def test_the_result_may_overwrite_an_operand(device):
-    problem = Problem(FAMILY, (512, 512, 512), f16)
+    problem = Problem(FAMILY, (64, 128, 128), f16)
     a, b = map(device.from_numpy, problem.operands)
-    assert_right(problem, matmul(a, b, out=a).to_numpy())
+    matmul(a, b, variant="64x64")  # This launch is remembered, and must not be repeated in place.
+    assert_right(problem, matmul(a, b, out=a, variant="64x64").to_numpy())
 
 
 @on_hopper

@@ -25,10 +25,11 @@ SYNCHRONISING = (
 )
 
 # The smallest designs that have every part of the real ones, on a problem that wraps the ring and gives a
-# block two tiles.
+# block several tiles.
 GEMMS = {
-    "clustered": Gemm(Design((128, 128), consumers=2, stages=2, cluster=(2, 1)), f16),
-    "single": Gemm(Design((64, 128), consumers=1, stages=2), f16),
+    "clustered": Gemm(Design((64, 32), consumers=1, stages=2, cluster=(2, 1)), f16),
+    "deferred": Gemm(Design((64, 48), consumers=1, stages=2, deferred=True), f16),
+    "split": Gemm(Design((64, 16), consumers=1, stages=2, split=2), f16),
 }
 MODULES = {name: gemm.module("sm_90a") for name, gemm in GEMMS.items()}
 
@@ -38,14 +39,22 @@ UNSEEN = {
 
 
 def run(name, module):
-    gemm = GEMMS[name]
-    m, n, k = gemm.design.tile[0] * gemm.design.cluster[0], 256, 128
+    gemm, design = GEMMS[name], GEMMS[name].design
+    m, n, k = design.tile[0] * design.cluster[0], design.tile[1] * (1 if design.split > 1 else 3), 128
     a, b = (np.random.default_rng(0).integers(-2, 3, shape).astype("f2") for shape in ((m, k), (k, n)))
     c = np.zeros((m, n), "f2")
     maps = [tile.tensor_map(matrix) for tile, matrix in zip(gemm.tiles(), (a, b, c), strict=True)]
     with warnings.catch_warnings(action="error", category=KernelWarning):
-        Device("sim:sm_90a").load(module)["matmul"].launch(*maps, m, n, k, grid=gemm.design.cluster[0])
+        Device("sim:sm_90a").load(module)["matmul"].launch(*maps, m, n, k, grid=design.cluster_size)
     np.testing.assert_array_equal(c, a @ b)
+
+
+def removable(name):
+    if name != "split":
+        return MODULES[name].instructions(*SYNCHRONISING)
+    # Its ring and its store are those of the others. It adds the exchange, which comes after the ring.
+    exchange = [MODULES[name].instructions(opcode)[-1] for opcode in ("mbarrier.arrive", "mbarrier.try_wait")]
+    return [*MODULES[name].instructions("barrier", "fence.mbarrier_init"), *exchange]
 
 
 def without(module, instruction):
@@ -66,8 +75,8 @@ def test_the_whole_kernel_is_clean(name):
     ("name", "instruction"),
     [
         pytest.param(name, each, id=f"{name}-{index}-{each.opcode}")
-        for name, module in MODULES.items()
-        for index, each in enumerate(module.instructions(*SYNCHRONISING))
+        for name in GEMMS
+        for index, each in enumerate(removable(name))
     ],
 )
 def test_removing_one_is_caught_unless_it_is_listed(name, instruction):

@@ -5,8 +5,7 @@ import asmgen
 from asmgen import ptx
 from asmgen.core.errors import SourceError, UsageError
 from asmgen.kernels.gemm import hopper
-from asmgen.kernels.gemm.matmul import DESIGNS
-from asmgen.tile import TileSchedule
+from asmgen.kernels.gemm.designs import DESIGNS
 from tests import corpus
 from tests.ptx.syntax.judge import HEAD, run_ptxas
 
@@ -63,7 +62,7 @@ def test_the_gemm_gives_the_same_result_after_both_passes(device, name):
         loaded, c = device.load(module)[hopper.NAME], np.full((328, 520), np.nan, "f2")
         arrays = [device.from_numpy(each) for each in (a, b, c)]
         maps = [tile.tensor_map(array) for tile, array in zip(gemm.tiles(), arrays, strict=True)]
-        grid = TileSchedule.blocks(c.shape, gemm.design.tile, gemm.design.cluster, loaded.resident_blocks())
+        grid = gemm.design.blocks(c.shape, loaded.resident_blocks())
         loaded.launch(*maps, 328, 520, 712, grid=grid)
         products.append(arrays[2].to_numpy())
     np.testing.assert_allclose(products[0], a.astype("f8") @ b.astype("f8"), rtol=2e-3, atol=2e-2)

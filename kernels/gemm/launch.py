@@ -1,0 +1,114 @@
+"""Chooses and loads the kernel for arrays that the copy engine can take."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from asmgen import Device, TensorMap, ptx
+from asmgen.kernels.gemm.costs import Sizes, nanoseconds
+from asmgen.kernels.gemm.designs import CANDIDATES, DESIGNS
+from asmgen.kernels.gemm.hopper import NAME, Design, Gemm
+from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle
+from asmgen.tile import Tile
+
+LINE_BYTES = 128
+"""Where an array starts matters to the choice only up to a multiple of this."""
+
+_LARGE_BLOCK_BYTES = 160 * 1024
+
+
+class Request(NamedTuple):
+    """All of a call of `matmul` but its arrays."""
+
+    device: Device
+    variant: str
+    activation: str | None
+
+
+class Launch:
+    """The launch for C = A·B, which serves again for any arrays of the same layouts.
+
+    The kernel may make C's transpose instead, as Bᵀ·Aᵀ. A tile has a multiple of 64 rows but of only 16
+    columns, so that suits a C with few rows.
+    """
+
+    def __init__(self, request: Request, matrices: Sequence[ArrayView], has_bias: bool) -> None:
+        a, b, c = matrices
+        orders = [bool(tma_obstacle(view, store)) for view, store in ((a, False), (b, False), (c, True))]
+        stored = [view.T if by_columns else view for view, by_columns in zip(matrices, orders, strict=True)]
+        sizes = Sizes(c.shape, a.shape[-1], (_is_aligned(stored[0]), _is_aligned(stored[1])))
+
+        named = DESIGNS.get(request.variant)
+        bias_axis = 1 if has_bias else None
+        gemm = Gemm(
+            named or CANDIDATES[0],
+            c.dtype,
+            orders[0],
+            orders[1],
+            orders[2],
+            c.ndim - 2,
+            bias_axis,
+            request.activation,
+        )
+        design, transposed = (named, gemm.c_column_major) if named else _fastest(gemm, sizes, request.device)
+        if transposed:
+            gemm, sizes = gemm.transposed(), sizes.transposed()
+        self._kernel, resident, tiles = _load(replace(gemm, design=design), request.device)
+        self._maps = [
+            (index, stored[index].shape, stored[index].strides, tile.box, tile.swizzle)
+            for index, tile in zip((1, 0, 2) if transposed else (0, 1, 2), tiles, strict=True)
+        ]
+        self._sizes = (*sizes.result, sizes.k)
+        self._grid = design.blocks(sizes.result, resident)
+
+    def __call__(self, matrices: Sequence[ArrayView], bias: ArrayView | None) -> None:
+        """Start the kernel on the memory of A, B and C. Their shapes and strides are taken as known."""
+        arguments: list[object] = []
+        for index, shape, strides, box, swizzle in self._maps:
+            at = matrices[index]
+            view = ArrayView(at.address, shape, strides, at.dtype, at.device, at.readonly, at.owner, at.lease)
+            arguments.append(TensorMap(view, at.dtype, box, swizzle))
+        ending = () if bias is None else (bias, bias.strides[0])
+        self._kernel.launch(*arguments, *self._sizes, *ending, grid=self._grid, overlap=True)
+
+
+def _is_aligned(stored: ArrayView) -> bool:
+    stride = stored.strides[-2] * stored.dtype.size if stored.shape[-2] > 1 else 0
+    return (stored.address | stride) % LINE_BYTES == 0
+
+
+@functools.lru_cache(4096)
+def _fastest(gemm: Gemm, sizes: Sizes, device: Device) -> tuple[Design, bool]:
+    """The design with the lowest estimate, and whether that is for the transposed product."""
+    products = (gemm, sizes), (gemm.transposed(), sizes.transposed())
+
+    def estimate(choice: tuple[Design, bool]) -> float:
+        design, transposed = choice
+        gemm, sizes = products[transposed]
+        return nanoseconds(replace(gemm, design=design), sizes, _resident(device, design.cluster_size))
+
+    able = [design for design in CANDIDATES if _resident(device, design.cluster_size)]
+    return min(((design, turn) for design in able for turn in (False, True)), key=estimate)
+
+
+@functools.cache
+def _resident(device: Device, cluster: int) -> int:
+    """How many large blocks run at once in such clusters, each of which must fit in one group of SMs."""
+    return _empty_kernel(device).resident_blocks(shared=_LARGE_BLOCK_BYTES, cluster=cluster)
+
+
+@functools.cache
+def _empty_kernel(device: Device) -> LoadedKernel:
+    with ptx.Builder(device.target, "empty", block=128) as builder:
+        ptx.ops.ret()
+    return device.load(builder.module())["empty"]
+
+
+@functools.cache
+def _load(gemm: Gemm, device: Device) -> tuple[LoadedKernel, int, Sequence[Tile]]:
+    """The kernel on `device`, how many of its blocks run there at once, and its tiles."""
+    kernel = device.load(gemm.module(device.target))[NAME]
+    return kernel, kernel.resident_blocks(), gemm.tiles()
