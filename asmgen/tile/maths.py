@@ -10,7 +10,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from asmgen.build.context import mistake
-from asmgen.ptx import Value, Var, ops, s32, tid
+from asmgen.ptx import Value, ops, s32, tid
 from asmgen.tile.accumulator import SLAB_ROWS, Accumulator
 
 Combine = Callable[[Value, Value], Value]
@@ -61,7 +61,7 @@ def mask_columns(tile: Accumulator, kept: Sequence[Value], value: float) -> None
 
 def reduce_rows(tile: Accumulator, combine: Combine) -> list[Value]:
     """The row vector of each row's elements, joined in any order by `combine`."""
-    rows: list[list[Var]] = [[] for _ in range(_row_count(tile))]
+    rows: list[list[Value]] = [[] for _ in range(_row_count(tile))]
     for register, row in zip(tile.registers, row_places(tile), strict=True):
         rows[row].append(register)
     parts = [

@@ -25,21 +25,22 @@ _MOST_ROWS = (1 << 31) - 1024
 """The copy engine's coordinates are signed 32-bit numbers, and a tile may overhang the edge."""
 
 _SMALLEST_SCALE, _LARGEST_SCALE = 2.0**-126, 2.0**126
+_FILL_BLOCK = 256
 
 DESIGNS = {
-    "q128": {
-        64: Design(consumers=2, keys=128, stages=4),
-        128: Design(consumers=2, keys=128, stages=2),
+    "narrow": {
+        64: Design(consumers=2, keys=128, stages=3, registers=(40, 232), queries_in_registers=True),
+        128: Design(consumers=2, keys=128, stages=2, registers=(24, 240), queries_in_registers=True),
     },
-    "q192": {
-        64: Design(consumers=3, keys=128, stages=3, queries_in_registers=False),
-        128: Design(consumers=3, keys=64, stages=2, queries_in_registers=False),
+    "wide": {
+        64: Design(consumers=4, keys=64, stages=4, registers=(32, 112)),
+        128: Design(consumers=3, keys=64, stages=3, registers=(32, 160), columns=32),
     },
 }
 """For each variant, the design for each head size."""
 
-_THIRD_WARPGROUP = {64: 1.1, 128: 0.9}
-"""The speed of three warpgroups over that of two. Small heads have more softmax to hide for each product."""
+_WIDE_SPEED = {64: 1.2, 128: 1.06}
+"""The wide design's speed over the narrow one's, on full tiles. Small heads have more softmax to hide."""
 
 
 def attention(
@@ -62,9 +63,8 @@ def attention(
     scores, in f32. An array whose rows are not contiguous, or don't start at multiples of 16 bytes,
     costs an extra copy.
     """
-    name = (CAUSAL_ATTENTION if str(variant).startswith(CAUSAL_ATTENTION.name) else ATTENTION).variant_name(
-        variant
-    )
+    # The two families have the same variants.
+    name = ATTENTION.variant_name(variant and str(variant).removeprefix("causal_"))
     queries, keys, values = operands = view_of(q), view_of(k), view_of(v)
     _check_operands(*operands)
     shape = (*queries.shape[:3], values.shape[3])
@@ -84,14 +84,14 @@ def attention(
     result = view_of(out)
     if result.size and keys.shape[2]:
         size = min(each for each in _HEAD_SIZES if each >= max(queries.shape[3], values.shape[3]))
-        design = DESIGNS[name][size] if name in DESIGNS else _choose_design(queries, size, device)
+        design = DESIGNS[name][size] if name in DESIGNS else _choose_design(queries, size, causal, device)
         kernel = Attention(design, queries.dtype, size, bool(causal), negated=scale < 0)
         _attend(kernel, operands, result, lse, abs(float(scale)), device)
     elif result.size:
         copy_matrix(result, None, device)
         if lse is not None:
             count = math.prod(shape[:3])
-            _fill.launch(lse, -math.inf, count, grid=-(-count // 256), device=device)
+            _fill.launch(lse, -math.inf, count, grid=-(-count // _FILL_BLOCK), device=device)
     return (out, lse) if return_lse else out
 
 
@@ -110,9 +110,7 @@ def _check_operands(q: ArrayView, k: ArrayView, v: ArrayView) -> None:
     if not all(1 <= each.shape[3] <= _HEAD_SIZES[-1] for each in (q, v)):
         raise UsageError(f"a head has from 1 to {_HEAD_SIZES[-1]} elements, unlike in {shapes}")
     if max(math.prod(q.shape[:3]), k.shape[2]) > _MOST_ROWS:
-        raise UsageError(
-            f"there can be {_MOST_ROWS} queries in all, and as many keys to a head; got {shapes}"
-        )
+        raise UsageError(f"there can be {_MOST_ROWS} queries in all, and keys in a head; got {shapes}")
 
 
 def _check_result(out: ArrayView, shape: tuple[int, ...], dtype: DType) -> None:
@@ -139,27 +137,31 @@ def _attend(
 def _launch(kernel: Attention, arrays: tuple[ArrayView, ...], lse: Any, scale: float, device: Device) -> None:
     (batches, heads, queries, _), (_, shared_heads, keys, _) = arrays[0].shape, arrays[2].shape
     loaded, resident = _load(kernel, device)
-    design = kernel.design
-    tiles = -(-queries // design.queries)
-    workers = min(batches * heads * tiles, resident // design.cluster)
-    sizes = Sizes(
-        batches, heads, heads // shared_heads, queries, keys, paired_heads(batches * heads, tiles, workers)
-    )
+    tiles = -(-queries // kernel.design.queries)
+    blocks = min(batches * heads * tiles, resident)
+    paired = paired_heads(batches * heads, tiles, blocks)
+    sizes = Sizes(batches, heads, heads // shared_heads, queries, keys, paired)
     maps = [tile.tensor_map(array) for tile, array in zip(kernel.tiles(), arrays, strict=True)]
     # A hidden score is minus infinity, which a scale of zero would turn into NaN.
     exponent = max(scale * math.log2(math.e), _SMALLEST_SCALE)
-    loaded.launch(*maps, lse, exponent, *sizes, grid=workers * design.cluster, overlap=True)
+    loaded.launch(*maps, lse, exponent, *sizes, grid=blocks, overlap=True)
 
 
-def _choose_design(q: ArrayView, head_size: int, device: Device) -> Design:
+def _choose_design(q: ArrayView, head_size: int, causal: bool, device: Device) -> Design:
     """The design whose busiest multiprocessor finishes first."""
-    batches, heads, queries, _ = q.shape
+    batches, heads, length, _ = q.shape
+    narrow, wide = DESIGNS["narrow"][head_size], DESIGNS["wide"][head_size]
 
     def cost(design: Design) -> float:
-        waves = -(-batches * heads * -(-queries // design.queries) // device.multiprocessors)
-        return waves * design.queries / (_THIRD_WARPGROUP[head_size] if design.consumers == 3 else 1)
+        tiles = -(-length // design.queries)
+        rounds = batches * heads * tiles / device.multiprocessors
+        if not causal:
+            return math.ceil(rounds) * design.queries
+        # Short tiles even out the finish, but nothing ends before the longest does.
+        average = min((tiles + 1) * design.queries / 2, length)
+        return max(rounds * average, length) * design.queries
 
-    return min((designs[head_size] for designs in DESIGNS.values()), key=cost)
+    return wide if cost(wide) < cost(narrow) * _WIDE_SPEED[head_size] else narrow
 
 
 @functools.cache
@@ -183,7 +185,7 @@ def _overlap(first: ArrayView, second: ArrayView) -> bool:
     return first.device == second.device and one.start < other.stop and other.start < one.stop
 
 
-@ptx.kernel(block=256)
+@ptx.kernel(block=_FILL_BLOCK)
 def _fill(array: Ptr[f32], value: f32, count: u64) -> None:
     index = (ctaid.x * ntid.x + tid.x).to(u64)
     with ptx.when(index < count):
@@ -201,13 +203,9 @@ def _family(name: str, causal: bool) -> Family:
         name=name,
         function=functools.partial(attention, causal=causal),
         variants={
-            "auto": variant("Chooses among the others by the shape.", DESIGNS["q128"]),
-            **{
-                label: variant(
-                    f"Persistent wgmma kernel with {designs[128].queries} queries to a tile.", designs
-                )
-                for label, designs in DESIGNS.items()
-            },
+            "auto": variant("Chooses between the others by the shape.", DESIGNS["narrow"]),
+            "narrow": variant("Two warpgroups take turns, with queries in registers.", DESIGNS["narrow"]),
+            "wide": variant("Three or four warpgroups take turns, on fewer keys at a time.", DESIGNS["wide"]),
         },
         dtypes=(bf16, f16),
         axes=("B", "H", "S", "D"),

@@ -1,9 +1,9 @@
 """Attention on Hopper, after FlashAttention-3.
 
 A resident block takes a tile of queries at a time, and its loading warps stream the keys and values
-past it. Each other warpgroup has 64 of the queries. In a step, it starts the scores of one block of
-keys together with the weighted values of the block before, and takes the softmax of the first while
-the second runs. The warpgroups take turns at starting products, so the tensor cores seldom rest.
+past it. Each other warpgroup has 64 of the queries. In a step, it multiplies twice: for the scores of
+one block of keys, and for the weighted values of the block before. Then it takes the softmax of those
+scores. The warpgroups take turns at multiplying, so one's softmax is hidden by the others' products.
 The steps run on from one tile into the next.
 """
 
@@ -19,7 +19,6 @@ from asmgen.kernels.attention.schedule import in_order, longest_first
 from asmgen.ptx import Ptr, Value, f32, laneid, ops, u32, u64
 from asmgen.tile import (
     Accumulator,
-    Cluster,
     OnlineSoftmax,
     RegisterOperand,
     Ring,
@@ -41,24 +40,27 @@ NAME = "attention"
 ROWS = 64
 """The queries of one warpgroup."""
 
-_REGISTERS = {2: (24, 240), 3: (32, 160)}
-"""What a loading and a computing thread get, by the number of computing warpgroups."""
+Queries = SharedTile | RegisterOperand
 
 
 @dataclass(frozen=True, slots=True)
 class Design:
-    """`consumers` warpgroups meet so many `keys` in a step, which a `cluster` of blocks loads together."""
+    """`consumers` warpgroups meet so many `keys` in a step, and store so many `columns` at a time.
+
+    `registers` are those of a loading and of a computing thread.
+    """
 
     consumers: int
     keys: int
-    stages: int = 2
-    cluster: int = 1
-    queries_in_registers: bool = True
+    stages: int
+    registers: tuple[int, int]
+    queries_in_registers: bool = False
+    columns: int = 64
 
     @property
     def queries(self) -> int:
-        """The queries of one cluster."""
-        return ROWS * self.consumers * self.cluster
+        """The queries of one tile."""
+        return ROWS * self.consumers
 
 
 class Sizes(NamedTuple):
@@ -101,10 +103,10 @@ class Attention:
     def tiles(self) -> tuple[Tile, Tile, Tile, Tile]:
         """The tiles in which the four arrays are copied."""
         design, dtype, size = self.design, self.dtype, self.head_size
-        q = Tile(dtype, (ROWS * design.consumers, size), batched=2)
+        q = Tile(dtype, (design.queries, size), batched=2)
         k = Tile(dtype, (size, design.keys), column_major=True, batched=2)
         v = Tile(dtype, (design.keys, size), batched=2)
-        return q, k.shared_by(design.cluster), v.shared_by(design.cluster), TileStore.piece(dtype, batched=2)
+        return q, k, v, TileStore.piece(dtype, columns=design.columns, batched=2)
 
     def module(self, target: Target | str) -> Module:
         with ptx.Builder(target, NAME) as builder:
@@ -112,7 +114,7 @@ class Attention:
             # Setting up may overlap the end of the previous kernel, as it touches no array.
             ops.griddepcontrol.wait()
             ops.griddepcontrol.launch_dependents()
-            few, many = _REGISTERS[self.design.consumers]
+            few, many = self.design.registers
             run_roles(
                 Role(lambda _: block.load(), registers=few),
                 Role(lambda warpgroup: _Consumer(block, warpgroup).run(), self.design.consumers, many),
@@ -135,44 +137,41 @@ class _Block:
             ops.prefetch.tensormap(tensor_map)
 
         warps = 4 * design.consumers
-        self.cluster = Cluster(design.cluster)
         self.queries = Ring(1 if design.queries_in_registers else 2, warps, q=tiles[0])
-        self.keys = Ring(design.stages, warps, self.cluster, k=tiles[1])
-        self.values = Ring(design.stages, warps, self.cluster, v=tiles[2])
-        self.store = TileStore(out, kernel.dtype, warps, batched=2)
+        self.keys = Ring(design.stages, warps, k=tiles[1])
+        self.values = Ring(design.stages, warps, v=tiles[2])
+        self.store = TileStore(out, kernel.dtype, warps, columns=design.columns, batched=2)
 
     def schedule(self) -> Iterator[Work]:
         design, sizes, causal = self.kernel.design, self.sizes, self.kernel.causal
-        extent = sizes.batches * sizes.heads, (sizes.queries - 1) // design.queries + 1, design.cluster
+        extent = sizes.batches * sizes.heads, (sizes.queries - 1) // design.queries + 1
         for place in longest_first(*extent, sizes.paired) if causal else in_order(*extent):
-            batch, top = place.head // sizes.heads, place.tile * design.queries
-            seen = (
-                ops.min.u32(ops.min.u32(top + design.queries, sizes.queries), sizes.keys)
-                if causal
-                else sizes.keys
-            )
-            row = top + self.cluster.row * (ROWS * design.consumers)
+            batch, row = place.head // sizes.heads, place.tile * design.queries
+            seen = self.seen_by(ops.min.u32(row + design.queries, sizes.queries) - 1)
             yield Work(batch, place.head - batch * sizes.heads, row, (seen - 1) // design.keys + 1)
+
+    def seen_by(self, query: Value) -> Value:
+        """How many keys a query attends to."""
+        seen: Value = ops.min.u32(query + 1, self.sizes.keys) if self.kernel.causal else self.sizes.keys
+        return seen
 
     def load(self) -> None:
         """Fill the rings, each from a warp of its own, so that none waits for room in another."""
-        warp, sharers, step = warp_index(), self.cluster.same_column(), self.kernel.design.keys
+        warp, step = warp_index(), self.kernel.design.keys
         with ptx.when(warp == 0, uniform=True), ptx.when(elect_one()):
             for work in self.schedule():
                 for stage in self.queries.fill(1):
                     stage.q.load(self.q, (work.batch, work.head, work.row, 0), stage.full)
         with ptx.when(warp == 1, uniform=True), ptx.when(elect_one()):
             for work in self.schedule():
-                head = work.batch, work.head // self.sizes.group
+                head = work.head // self.sizes.group
                 for stage in self.keys.fill(work.steps):
-                    stage.k.load(self.k, (*head, 0, stage.step * step), stage.full, sharers)
-            self.keys.drain()
+                    stage.k.load(self.k, (work.batch, head, 0, stage.step * step), stage.full)
         with ptx.when(warp == 2, uniform=True), ptx.when(elect_one()):
             for work in self.schedule():
-                head = work.batch, work.head // self.sizes.group
+                head = work.head // self.sizes.group
                 for stage in self.values.fill(work.steps):
-                    stage.v.load(self.v, (*head, stage.step * step, 0), stage.full, sharers)
-            self.values.drain()
+                    stage.v.load(self.v, (work.batch, head, stage.step * step, 0), stage.full)
 
 
 class _Consumer:
@@ -191,45 +190,32 @@ class _Consumer:
         self.inverses = [ptx.var(f32, 0, name="inverse") for _ in row_indices(self.output)]
 
     def run(self) -> None:
+        """Work through the block's tiles, of which there must be at least one."""
         is_first = ptx.var(ptx.pred, True)
         for work in self.block.schedule():
             row = work.row + self.warpgroup * ROWS
             queries = self._fetch_queries()
             with ptx.when(is_first, uniform=True):
-                self._first_step(queries, row)
+                self._multiply_first(queries, row)
             with ptx.otherwise():
-                self._step_between_tiles(queries, row)
+                self._multiply(queries, row, 0)
+                self._store()
+                fill(self.output, 0)
+            self.softmax.start()
             for step in ptx.loop(1, work.steps, unroll=False):
-                self._step(queries, row, step)
+                self._multiply(queries, row, step * self.kernel.design.keys)
+                self.softmax.update(self.output)
             if isinstance(queries, SharedTile):
                 self.block.queries.release()
             self._close(work, row)
             is_first.set(False)
-        with ptx.when(~is_first, uniform=True):
-            self._start_output()
-            self._finish_output()
-            self._store()
+        self._start_output()
+        self._finish_output()
+        self._store()
         self.turns.finish()
         self.block.store.finish()
 
-    def _first_step(self, queries: SharedTile | RegisterOperand, row: Value) -> None:
-        (keys,) = self.block.keys.acquire()
-        with self.turns.take():
-            self._start_scores(queries, keys)
-        self._finish_scores(row, 0, pending=0)
-        self.softmax.start()
-
-    def _step_between_tiles(self, queries: SharedTile | RegisterOperand, row: Value) -> None:
-        self._multiply(queries, row, 0)
-        self._store()
-        fill(self.output, 0)
-        self.softmax.start()
-
-    def _step(self, queries: SharedTile | RegisterOperand, row: Value, step: Value) -> None:
-        self._multiply(queries, row, step * self.kernel.design.keys)
-        self.softmax.update(self.output)
-
-    def _fetch_queries(self) -> SharedTile | RegisterOperand:
+    def _fetch_queries(self) -> Queries:
         (tile,) = self.block.queries.acquire()
         own = tile.part(self.warpgroup, rows=ROWS)
         if not self.kernel.design.queries_in_registers:
@@ -242,7 +228,14 @@ class _Consumer:
         self.block.queries.release()
         return queries
 
-    def _multiply(self, queries: SharedTile | RegisterOperand, row: Value, key: Value | int) -> None:
+    def _multiply_first(self, queries: Queries, row: Value) -> None:
+        """Make the block's very first scores, before there are any weights."""
+        (keys,) = self.block.keys.acquire()
+        with self.turns.take():
+            self._start_scores(queries, keys)
+        self._finish_scores(row, 0, pending=0)
+
+    def _multiply(self, queries: Queries, row: Value, key: Value | int) -> None:
         """Make the scores of the keys from `key`, and add the values that the last step weighed."""
         (keys,) = self.block.keys.acquire()
         with self.turns.take():
@@ -251,7 +244,7 @@ class _Consumer:
         self._finish_scores(row, key, pending=1)
         self._finish_output()
 
-    def _start_scores(self, queries: SharedTile | RegisterOperand, keys: SharedTile) -> None:
+    def _start_scores(self, queries: Queries, keys: SharedTile) -> None:
         self.scores.mma(queries, keys, accumulate=False, negate=self.kernel.negated)
 
     def _start_output(self) -> None:
@@ -262,19 +255,13 @@ class _Consumer:
         """Wait for the scores of the queries from `row` and the keys from `key`, and hide those not seen."""
         self.scores.wait(pending)
         self.block.keys.release()
-        with ptx.when(self._seen_by(row) < key + self.kernel.design.keys, uniform=True):
-            kept = [self._seen_by(row + each) - key for each in row_indices(self.scores)]
+        with ptx.when(self.block.seen_by(row) < key + self.kernel.design.keys, uniform=True):
+            kept = [self.block.seen_by(row + each) - key for each in row_indices(self.scores)]
             mask_columns(self.scores, kept, float("-inf"))
 
     def _finish_output(self) -> None:
         self.output.wait()
         self.block.values.release()
-
-    def _seen_by(self, query: Value) -> Value:
-        """How many keys a query attends to."""
-        keys = self.block.sizes.keys
-        seen: Value = ops.min.u32(query + 1, keys) if self.kernel.causal else keys
-        return seen
 
     def _close(self, work: Work, row: Value) -> None:
         """Write the log-sum-exp of a tile whose weights are all known, and note what `_store` will need."""

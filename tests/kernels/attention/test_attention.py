@@ -84,7 +84,7 @@ def ones(*shape, dtype="f2"):
         ({"v": ones(1, 4, 8, 256)}, "from 1 to 128 elements"),
         ({"q": np.broadcast_to(np.float16(0), (1, 4, 1 << 30, 64))}, "queries in all"),
         ({"scale": float("nan")}, "scale must be a number"),
-        ({"variant": "q129"}, "it has auto, q128"),
+        ({"variant": "broad"}, "it has auto, narrow"),
         ({"out": ones(1, 4, 8, 32)}, r"out must be \(1, 4, 8, 64\)"),
         ({"out": np.broadcast_to(np.float16(0), (1, 4, 8, 64))}, "read-only"),
     ],
@@ -96,16 +96,16 @@ def test_misuse_is_named_before_any_device_is_needed(changes, words):
 
 @ptx.kernel(block=1)
 def deal(visits: Ptr[u32], loads: Ptr[u32], heads: u32, tiles: u32, paired: u32):
-    for head, tile in longest_first(heads, tiles, 1, paired):
+    for head, tile in longest_first(heads, tiles, paired):
         ptx.ops.red.global_.add.u32(visits + (head * tiles + tile), 1)
         loads[ctaid.x] = loads[ctaid.x] + tile + 1
 
 
 @on_hopper
-@pytest.mark.parametrize(("heads", "tiles", "workers"), [(1, 1, 1), (3, 5, 4), (33, 7, 8), (64, 32, 132)])
-def test_causal_tiles_are_dealt_once_each_and_evenly(device, heads, tiles, workers):
-    visits, loads = np.zeros((heads, tiles), "u4"), np.zeros(workers, "u4")
-    deal.launch(visits, loads, heads, tiles, paired_heads(heads, tiles, workers), grid=workers, device=device)
+@pytest.mark.parametrize(("heads", "tiles", "blocks"), [(1, 1, 1), (3, 5, 4), (33, 7, 8), (64, 32, 132)])
+def test_causal_tiles_are_dealt_once_each_and_evenly(device, heads, tiles, blocks):
+    visits, loads = np.zeros((heads, tiles), "u4"), np.zeros(blocks, "u4")
+    deal.launch(visits, loads, heads, tiles, paired_heads(heads, tiles, blocks), grid=blocks, device=device)
     assert (visits == 1).all()
     assert loads.max() - loads.mean() <= tiles / 2
 
@@ -114,13 +114,13 @@ def test_causal_tiles_are_dealt_once_each_and_evenly(device, heads, tiles, worke
 def test_causal_grouped_queries_with_scores_that_outgrow_the_first_ones(device):
     q, k, v = operands(140, 135, 128, heads=2, group=2)
     k[:, :, 128:] *= 20
-    check(device, q, k, v, "attention/q128", causal=True)
+    check(device, q, k, v, "attention/narrow", causal=True)
 
 
 @on_hopper
 def test_blocks_that_take_several_tiles_with_a_negative_scale(device):
     q, k, v = operands(3, 130, 64, batches=2, heads=device.multiprocessors // 2 + 1, dtype=bf16)
-    check(device, q, k, v, "q192", scale=-0.3)
+    check(device, q, k, v, "wide", scale=-0.3)
 
 
 @on_hopper
