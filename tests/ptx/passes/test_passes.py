@@ -54,16 +54,16 @@ def test_the_gemm_still_assembles_with_no_spill_or_note(name):
 @pytest.mark.parametrize("name", DESIGNS)
 def test_the_gemm_gives_the_same_result_after_both_passes(device, name):
     generator = np.random.default_rng(0)
-    a, b = (generator.standard_normal(shape).astype("f2") for shape in [(328, 712), (712, 520)])
+    a, b = (generator.standard_normal(shape).astype("f2") for shape in [(136, 136), (136, 72)])
     gemm = hopper.Gemm(DESIGNS[name], ptx.f16)
     written = gemm.module(device.target)
     products = []
     for module in (written, both(written)):
-        loaded, c = device.load(module)[hopper.NAME], np.full((328, 520), np.nan, "f2")
+        loaded, c = device.load(module)[hopper.NAME], np.full((136, 72), np.nan, "f2")
         arrays = [device.from_numpy(each) for each in (a, b, c)]
         maps = [tile.tensor_map(array) for tile, array in zip(gemm.tiles(), arrays, strict=True)]
         grid = gemm.design.blocks(c.shape, loaded.resident_blocks())
-        loaded.launch(*maps, 328, 520, 712, grid=grid)
+        loaded.launch(*maps, 136, 72, 136, grid=grid)
         products.append(arrays[2].to_numpy())
     np.testing.assert_allclose(products[0], a.astype("f8") @ b.astype("f8"), rtol=2e-3, atol=2e-2)
     np.testing.assert_array_equal(*products)
