@@ -4,17 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asmgen import Device, ptx
+from asmgen import Device, TensorMap, ptx
 
 _FRAME = """.version 8.3
 .target sm_90a
 .address_size 64
 {outside}
-.visible .entry k(.param .u64 given, .param .u64 taken)
+.visible .entry k(.param .u64 given, .param .u64 taken{more}) {directives}
 {{
 .reg .pred %first, %p<4>;
 .reg .b32 %t, %mine, %base, %r<8>;
 .reg .b64 %in, %out, %own, %d<4>;
+.reg .b16 %h;
 .reg .f32 %f<8>;
 .shared .align 1024 .b8 tile[4096];
 .shared .align 8 .b64 bars[4];
@@ -41,10 +42,13 @@ class Sketch(NamedTuple):
     block: int = 64
     grid: int = 1
     outside: str = ""
+    directives: str = ""
+    tensor_map: TensorMap | None = None
 
     @property
     def text(self):
-        return _FRAME.format(body=self.body, outside=self.outside)
+        more = ", .param .align 64 .b8 map[128]" if self.tensor_map else ""
+        return _FRAME.format(more=more, **self._asdict())
 
     def changed(self, tag, old=None, new=""):
         """With `new` for `old` in the line of this tag, or with no `old`, without that line."""
@@ -56,7 +60,9 @@ class Sketch(NamedTuple):
         device = Device(device) if isinstance(device, str) else device
         given, out = np.arange(1024, dtype=np.uint32), np.zeros(1024, np.uint32)
         kernel = device.load(ptx.parse(self.text))["k"]
-        kernel.launch(given, out, grid=self.grid, block=self.block, **options)
+        kernel.launch(
+            given, out, *filter(None, [self.tensor_map]), grid=self.grid, block=self.block, **options
+        )
         return out[: self.grid * self.block].tolist()
 
     def tags(self, found):

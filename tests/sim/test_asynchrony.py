@@ -1,8 +1,10 @@
 """Each asynchronous kernel runs clean, and each mistake planted in it is blamed at the lines concerned."""
 
+import numpy as np
 import pytest
 
-from asmgen import KernelFault
+from asmgen import KernelFault, TensorMap
+from asmgen.ptx import f16
 from tests.sim.sketches import Sketch
 
 pytestmark = pytest.mark.filterwarnings("error::asmgen.KernelWarning")
@@ -135,6 +137,57 @@ st.global.u32 [%own], %r0;
     grid=2,
 )
 
+# One block sends a swizzled tile of ones to both of a pair, and each multiplies it by itself.
+MULTICAST = Sketch(
+    """
+@%first mbarrier.init.shared.b64 [bars], 1; // init
+@%first mbarrier.arrive.expect_tx.shared.b64 _, [bars], 2048; // expect
+barrier.cluster.arrive; barrier.cluster.wait; // ready
+setp.ne.u32 %p0, %r0, 0;
+@%p0 bra W;
+cvta.param.u64 %d1, map;
+mov.u16 %h, 3; // mask
+cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster // copy
+    [tile], [%d1, {0, 0}], [bars], %h; // place
+W: mbarrier.try_wait.parity.shared.b64 %p1, [bars], 0; @!%p1 bra W; // wait
+bfe.u32 %r2, %base, 4, 14;
+cvt.u64.u32 %d0, %r2;
+or.b64 %d0, %d0, 0xC000001000010000; // layout
+wgmma.fence.sync.aligned;
+wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%f0, %f1, %f2, %f3}, %d0, %d0, 0, 1, 1, 0, 0; // multiply
+wgmma.commit_group.sync.aligned;
+wgmma.wait_group.sync.aligned 0;
+cvt.rzi.u32.f32 %r3, %f0;
+st.global.u32 [%own], %r3;
+barrier.cluster.arrive; barrier.cluster.wait;
+""",
+    block=128,
+    grid=2,
+    tensor_map=TensorMap(np.ones((64, 16), np.float16), f16, (64, 16), swizzle=32),
+)
+
+# The first warpgroup gives up registers, and hands a word to the second through named barriers.
+ROLES = Sketch(
+    """
+setp.ge.u32 %p0, %t, 128; // split
+@%p0 bra TAKE;
+setmaxnreg.dec.sync.aligned.u32 40; // give
+st.shared.u32 [%mine], %t; // write
+bar.arrive 1, 256; // full
+bar.sync 2, 256; // empty
+st.shared.u32 [%mine], 0; // reuse
+ret;
+TAKE:
+setmaxnreg.inc.sync.aligned.u32 216; // take
+bar.sync 1, 256; // await
+ld.shared.u32 %r1, [%mine+-512]; // read
+bar.arrive 2, 256; // release
+st.global.u32 [%own], %r1;
+""",
+    block=256,
+    directives=".maxnreg 128",
+)
+
 
 def run(sketch, device="sim:sm_90a"):
     return sketch.run(device, cluster=sketch.grid if sketch.grid > 1 else None)
@@ -149,8 +202,10 @@ def run(sketch, device="sim:sm_90a"):
         (STORE, list(range(64))),
         (PRODUCT, [16] * 128),
         (REMOTE, [1] * 64 + [0] * 64),
+        (MULTICAST, [16] * 256),
+        (ROLES, [0] * 128 + list(range(128))),
     ],
-    ids=["copies", "copies on a barrier", "ring", "store", "product", "remote"],
+    ids=["copies", "copies on a barrier", "ring", "store", "product", "remote", "multicast", "roles"],
 )
 def test_the_right_kernel_runs_clean(sketch, expected):
     assert run(sketch) == expected
@@ -304,6 +359,31 @@ MISTAKES = {
         "send exit",
         "wait",
     ),
+    "another swizzle": (MULTICAST.changed("layout", "0xC", "0x0"), "swizzle", "multiply copy", "had 32"),
+    "a block left out": (MULTICAST.changed("mask", "3", "1"), "mbarrier", "wait expect", "0 of 2048"),
+    "a block that is not there": (MULTICAST.changed("mask", "3", "7"), "out-of-bounds", "copy", "cluster"),
+    "a misaligned tile": (MULTICAST.changed("place", "tile", "tile+64"), "misaligned", "copy", "of 128"),
+    "a product before its tile": (
+        MULTICAST.changed("wait", "], 0;", "], 1;").changed("expect"),
+        "race",
+        "multiply copy wait",
+        "parity",
+    ),
+    "a pool overdrawn": (ROLES.changed("take", "216", "224"), "register-pool", "take", "pool has"),
+    "a warpgroup parted": (ROLES.changed("split", "128", "96"), "divergence", "give", "only 96"),
+    "an arrival that should wait": (
+        ROLES.changed("empty", "sync", "arrive"),
+        "race",
+        "read reuse",
+        "barrier",
+    ),
+    "a count that differs": (
+        ROLES.changed("full", "256", "160"),
+        "barrier-count",
+        "full await",
+        "same count",
+    ),
+    "the wrong barrier": (ROLES.changed("full", " 1,", " 3,"), "deadlock", "empty await", "128 of the 256"),
     "a rank beyond the cluster": (REMOTE.changed("peer", ", 1;", ", 2;"), "out-of-bounds", "send", "cluster"),
 }
 
