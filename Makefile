@@ -12,7 +12,7 @@ demo: .venv/cuda.installed
 
 # PYTEST passes arguments on, as in: make test PYTEST="tests/cli -x"
 test: setup
-	$(BIN)/pytest -rs $(PYTEST)
+	$(BIN)/pytest -rfEs --numprocesses auto --maxprocesses 8 $(PYTEST)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check
