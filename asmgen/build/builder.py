@@ -206,7 +206,7 @@ def _abandoned(scope: Scope) -> BuildError:
     return mistake(
         "python-jump",
         f"this {scope.kind} was left by Python's `break` or `return`, which act only during the build",
-        "to leave a loop when the kernel runs, call break_(condition); to end the thread, ret()",
+        "to leave a loop when the kernel runs, call break_(condition); to end a PTX thread, ret()",
         at=scope.origin,
     )
 

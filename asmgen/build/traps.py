@@ -81,7 +81,7 @@ class WhenWatch:
             raise mistake(
                 "python-jump",
                 f"Python's `return` in a {scope.kind} ends the build, whatever the condition",
-                "to end the thread when the kernel runs, call ret()",
+                "put the rest of the kernel under otherwise(), or to end a PTX thread, call ret()",
                 at=Location(file, line),
                 related=scope.origin,
             )
