@@ -114,5 +114,5 @@ def _copies(problem: Problem, device: Device) -> list[list[DeviceArray]]:
     """Sets of the operands and an output, enough of them to overflow the L2 cache twice."""
     size = sum(operand.nbytes for operand in problem.operands)
     count = min(max(math.ceil(2 * device.l2_bytes / size), 2), _MOST_COPIES)
-    output = (problem.expected.shape, problem.dtype)
+    output = (problem.result_shape, problem.dtype)
     return [[*map(device.from_numpy, problem.operands), device.empty(*output)] for _ in range(count)]

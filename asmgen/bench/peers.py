@@ -22,7 +22,19 @@ class Peer(NamedTuple):
         return functools.partial(self.run, torch, *map(torch.from_dlpack, arrays))
 
 
-PEERS = {"matmul": Peer("cuBLAS", lambda torch, a, b, out: torch.matmul(a, b, out=out))}
+def _cudnn_attention(torch: Any, q: Any, k: Any, v: Any, _out: Any, *, causal: bool) -> object:
+    """PyTorch takes no output here. In a graph, the one that it allocates costs no time."""
+    from torch.nn.attention import SDPBackend, sdpa_kernel
+
+    with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):
+        return torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
+
+
+PEERS = {
+    "matmul": Peer("cuBLAS", lambda torch, a, b, out: torch.matmul(a, b, out=out)),
+    "attention": Peer("cuDNN", functools.partial(_cudnn_attention, causal=False)),
+    "causal_attention": Peer("cuDNN", functools.partial(_cudnn_attention, causal=True)),
+}
 
 
 def _torch() -> Any:

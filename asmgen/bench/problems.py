@@ -56,19 +56,27 @@ class Problem:
         """The answer, in float64."""
         return np.asarray(self.family.reference(*[operand.astype(np.float64) for operand in self.operands]))
 
+    @property
+    def result_shape(self) -> tuple[int, ...]:
+        judge = self.family.judge
+        return judge.result(*self.shape) if judge else self.expected.shape
+
     def judge(self, answer: Array) -> Verdict:
         """Compare `answer` with the reference. It may be off by one step of its type, twice a rounding."""
+        one, two = np.array([1, 2], self.dtype.numpy)
+        step = float(np.nextafter(one, two)) - 1
+        if judge := self.family.judge:
+            return Verdict(judge.error(answer, *self.operands), judge.steps * step)
         size = np.abs(self.expected)
         errors = np.abs(answer.astype(np.float64) - self.expected) / (size + np.sqrt(np.mean(size**2)))
-        one, two = np.array([1, 2], self.dtype.numpy)
-        return Verdict(float(errors.max()), float(np.nextafter(one, two)) - 1)
+        return Verdict(float(errors.max()), step)
 
     def verify(self, variant: str, device: Device) -> Verdict:
         """Run `variant` on `device`, and judge it. The output starts as NaNs, to show what is unwritten."""
         targets = self.family.variants[variant].targets
         if device.target.provides.isdisjoint(targets):
             raise DeviceError(f"{self.family.name}/{variant} needs {one_of(targets)}, not {device.target}")
-        out = np.full(self.expected.shape, np.nan, self.dtype.numpy)
+        out = np.full(self.result_shape, np.nan, self.dtype.numpy)
         return self.judge(self.family.function(*self.operands, out=out, variant=variant, device=device))
 
 
