@@ -17,7 +17,7 @@ _WARP_ROWS = 16
 
 
 class Rates(NamedTuple):
-    """What each thing costs, in nanoseconds, by a least-squares fit to timings on an H200."""
+    """What each thing costs, in nanoseconds, as fitted to timings on an H200."""
 
     launch: float = 2010
     cluster: float = 208  # More, for a launch in clusters that share their loads
@@ -42,6 +42,7 @@ class Rates(NamedTuple):
     straddling: float = 2.58  # On a line that does not start at a multiple of 128 bytes
     throttling: float = 0.367  # The share that products slow by when every multiprocessor makes them
     lone_consumer: float = 1.53  # On the products of a block with one warpgroup for them
+    # The higher these are, the better the parts of a step, and the steps and the memory, overlap.
     step_power: float = 4.29
     whole_power: float = 2.06
 

@@ -123,7 +123,8 @@ class _Kernel:
         m, n, k = (ptx.param(u32, name) for name in "mnk")
         self.shape = (m, n)
         if gemm.bias_axis is not None:
-            self.bias, self.bias_stride = ptx.param(Ptr[gemm.dtype], "bias"), ptx.param(s64, "bias_stride")
+            self.bias = ptx.param(Ptr[gemm.dtype], "bias")  # type: ignore[name-defined]
+            self.bias_stride = ptx.param(s64, "bias_stride")
         for tensor_map in (self.a, self.b, c):
             ops.prefetch.tensormap(tensor_map)
 

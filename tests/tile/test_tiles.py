@@ -1,3 +1,4 @@
+import math
 from typing import Annotated
 
 import numpy as np
@@ -5,7 +6,19 @@ import pytest
 
 from asmgen import LaunchError, TensorMap, UsageError, ptx
 from asmgen.ptx import Ptr, bf16, e4m3, f16, f32, s8, s32, tid, u32
-from asmgen.tile import Accumulator, Barrier, Cluster, Fragment, Ring, Role, SharedTile, Tile, run_roles
+from asmgen.tile import (
+    ACTIVATIONS,
+    Accumulator,
+    Barrier,
+    Cluster,
+    Fragment,
+    PartialSums,
+    Ring,
+    Role,
+    SharedTile,
+    Tile,
+    run_roles,
+)
 from tests.mistakes import blamed
 
 on_hopper = pytest.mark.target("sm_90a")
@@ -102,6 +115,28 @@ def test_descriptors_and_fragments_agree_with_the_hardware(
     np.testing.assert_array_equal(out, left.astype(float) @ right.astype(float))
 
 
+@ptx.kernel(block=256)
+def activate(x: Ptr[f32], *, name):
+    x[tid.x] = ACTIVATIONS[name](x[tid.x])
+
+
+@on_hopper
+@pytest.mark.parametrize(
+    ("name", "gate"),
+    [
+        ("relu", lambda x: x > 0),
+        ("silu", lambda x: (1 + np.tanh(x / 2)) / 2),
+        ("gelu", lambda x: np.vectorize(math.erfc)(-x / math.sqrt(2)) / 2),
+        ("gelu_tanh", lambda x: (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2),
+    ],
+)
+def test_an_activation_is_within_its_bound_and_keeps_a_nan(device, name, gate):
+    x = np.array([*np.linspace(-8, 8, 250), -1e30, -200, 0, 200, 1e30, np.nan], np.float32)
+    exact, scale = x * gate(x.astype(float)), np.fmax(abs(x), 1)
+    activate.launch(x, grid=1, device=device, name=name)
+    np.testing.assert_allclose(x / scale, exact / scale, rtol=0, atol=1e-6)
+
+
 def test_a_fragment_prints_who_holds_each_element():
     lines = str(Fragment.wgmma_accumulator(64, 8)).splitlines()
     assert lines[0].split() == ["0:0", "0:1", "1:0", "1:1", "2:0", "2:1", "3:0", "3:1"]
@@ -135,6 +170,8 @@ def square(dtype=f16, swizzle=128):
         (lambda: Accumulator(f32, 64, 64).mma(square(), square(swizzle=0)), "needs a swizzle"),  # here
         (lambda: square().part(0, rows=4), "multiples of 8"),  # here
         (lambda: square().part(0, rows=8).store(None, (0, 0)), "whole tile"),  # here
+        (lambda: Cluster(2, 1, layers=2), "not both"),  # here
+        (lambda: PartialSums(Cluster(), 4, 8), "two layers"),  # here
         (lambda: Ring(0, 4, a=TILES[0]), "at least one stage"),  # here
     ],
 )
