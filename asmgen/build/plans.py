@@ -64,7 +64,8 @@ class Plan:
                 result = out if type(out) is Var else _results(builder, result if out is None else out, site)
                 operands.insert(place, convert(result, builder))
         elif self.outputs:
-            result = _results(builder, out or tuple(template for _, template, _ in self.outputs), site)
+            templates = tuple(template for _, template, _ in self.outputs)
+            result = _results(builder, templates if out is None else out, site)
             for (place, _, convert), each in zip(self.outputs, result, strict=True):
                 operands.insert(place, convert(each, builder))
 

@@ -46,7 +46,15 @@ class DeviceFunction(Callee):
             _passed(argument, kind, f"the parameter {name} of {self.name}")
             for argument, (name, kind) in zip(arguments, kinds.items(), strict=True)
         ]
-        return call(header, self, None, given, out or returned, uniform, assigned_name(sys._getframe(1)))
+        return call(
+            header,
+            self,
+            None,
+            given,
+            returned if out is None else out,
+            uniform,
+            assigned_name(sys._getframe(1)),
+        )
 
     @functools.cached_property
     def _kinds(self) -> tuple[dict[str, Any], Any]:

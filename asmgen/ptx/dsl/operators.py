@@ -34,12 +34,16 @@ def operate(symbol: str, *operands: Any, out: Var | None = None) -> Any:
     if dtype.bits < 16:
         raise mistake("operand-type", f"PTX has no arithmetic on {dtype}; widen it with .to(...)")
     if symbol in _LOGIC and not dtype.is_float:
-        return getattr(ops, _LOGIC[symbol])[untyped(dtype.bits)](*operands, out=out or dtype)
+        return getattr(ops, _LOGIC[symbol])[untyped(dtype.bits)](*operands, out=_into(out, dtype))
     if dtype.family == "bits":
         dtype = as_dtype(f"u{dtype.bits}")
     if dtype.is_float:
         return _on_floats(symbol, dtype, [_float_operand(operand, dtype) for operand in operands], out)
     return _on_integers(symbol, dtype, operands, out)
+
+
+def _into(out: Var | None, dtype: DType) -> Var | DType:
+    return dtype if out is None else out
 
 
 def _common_type(symbol: str, operands: tuple[Any, ...]) -> DType:
@@ -108,7 +112,7 @@ def _divide(symbol: str, dtype: DType, dividend: Any, divisor: Any, out: Var | N
             raise mistake("immediate", "division by zero")
         if divisor > 0 and divisor.bit_count() == 1:
             if symbol == "%":
-                return ops.and_[untyped(dtype.bits)](dividend, divisor - 1, out=out or dtype)
+                return ops.and_[untyped(dtype.bits)](dividend, divisor - 1, out=_into(out, dtype))
             return ops.shr[dtype](dividend, divisor.bit_length() - 1, out=out)
     if dtype.family == "unsigned":
         return (ops.div if symbol == "//" else ops.rem)[dtype](dividend, divisor, out=out)
@@ -134,7 +138,7 @@ def _shift(symbol: str, value: Any, distance: Any, out: Var | None) -> Any:
     elif distance < 0:
         raise mistake("immediate", f"a shift can't be by {distance}")
     shift = ops.shl[untyped(dtype.bits)] if symbol == "<<" else ops.shr[dtype]
-    return shift(value, distance, out=out or dtype)
+    return shift(value, distance, out=_into(out, dtype))
 
 
 def _float_operand(operand: Any, dtype: DType) -> Any:

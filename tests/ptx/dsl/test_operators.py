@@ -85,6 +85,24 @@ def test_conversions_mean_what_numpys_do(device, dtype):
     np.testing.assert_array_equal(out, expected)
 
 
+@pytest.mark.parametrize(
+    "name", ["add", "sub", "mul", "floordiv", "mod", "lshift", "rshift", "and", "or", "xor"]
+)
+@pytest.mark.parametrize("other", [4, 3])
+def test_an_operator_in_place_assigns_its_variable(device, name, other):
+    apply = getattr(operator, f"__i{name}__")
+
+    @ptx.kernel(block=1)
+    def kernel(data: Ptr[s32]):
+        variable = ptx.var(data[0])
+        assert apply(variable, other) is variable
+        data[0] = variable
+
+    data = np.array([-37], np.int32)
+    kernel.launch(data, grid=1, device=device)
+    assert data[0] == apply(-37, other)
+
+
 @pytest.mark.parametrize("dtype", [f16, bf16])
 @pytest.mark.parametrize("value", [1, -0.0, 0.1, 1e-7, 65000.0, float("inf"), 1.00390625])
 def test_a_half_precision_constant_has_numpys_bits(dtype, value):
