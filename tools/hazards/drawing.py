@@ -69,7 +69,8 @@ def samples_of(rng: random.Random, binder: Binder) -> Iterator[Resolved]:
     """A few instructions of each mnemonic that the target has."""
     isa = instruction_set("gcn")
     drawer = Drawer(rng, binder, isa)
-    for mnemonic in isa.mnemonics:
+    # Nothing runs after v_illegal.
+    for mnemonic in [name for name in isa.mnemonics if name != "v_illegal"]:
         for _ in range(_DRAWS_OF_A_MNEMONIC):
             drawn = drawer.draw(mnemonic)
             if drawn and _is_plain(drawn) and _binds(binder, drawn):
