@@ -16,6 +16,7 @@ Each prints as llvm-mc reads it. Nothing here says whether an instruction takes 
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal as OneOf
@@ -34,8 +35,9 @@ class Source:
     sext: bool = False
     lit: bool = False
 
+    @abstractmethod
     def _bare(self) -> str:
-        raise NotImplementedError
+        """The text without the modifiers."""
 
     def __str__(self) -> str:
         text = self._bare()

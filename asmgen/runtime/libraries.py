@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
@@ -15,7 +16,7 @@ from asmgen.runtime.device_array import DeviceArray
 from asmgen.runtime.views import HOST, ArrayView, as_shape, element_type
 
 
-class Library:
+class Library(ABC):
     """One kind of array.
 
     `guard` and `address` are for `shortcut.py`. They are Python expressions about an array `{a}`:
@@ -25,12 +26,13 @@ class Library:
     guard: ClassVar[str] = ""
     address: ClassVar[str] = ""
 
+    @abstractmethod
     def view(self, array: Any) -> ArrayView:
-        raise NotImplementedError
+        """Where the array's elements are."""
 
+    @abstractmethod
     def empty(self, like: Any, shape: tuple[int, ...], dtype: DType) -> Any:
         """A new contiguous array on the device of `like`."""
-        raise NotImplementedError
 
     def is_plain(self, kind: type) -> bool:
         """Whether `guard` and `address` can be trusted for this class, which may be a subclass."""
@@ -40,17 +42,17 @@ class Library:
 class Queueing(Library):
     """A library that queues its work on a current stream."""
 
+    @abstractmethod
     def is_running(self, device: str) -> bool:
         """Whether the library is loaded, and may have work on `device`."""
-        raise NotImplementedError
 
+    @abstractmethod
     def stream_reader(self, index: int) -> Callable[[], int]:
         """A function that gives the calling thread's current stream on the device `index`."""
-        raise NotImplementedError
 
+    @abstractmethod
     def using(self, stream: int, index: int) -> contextlib.AbstractContextManager[object]:
         """Make `stream` the current one for a while."""
-        raise NotImplementedError
 
 
 class _NumPy(Library):

@@ -13,6 +13,7 @@ from asmgen.kernels.attention import reference
 from asmgen.kernels.attention.hopper import NAME, Attention, Design, Sizes
 from asmgen.kernels.attention.schedule import paired_heads
 from asmgen.kernels.families import Family, Judge, Variant
+from asmgen.kernels.results import checked_result
 from asmgen.kernels.strided import copy_matrix, padded_like
 from asmgen.ptx import Ptr, bf16, ctaid, f16, f32, ntid, tid, u64
 from asmgen.runtime import ArrayView, LoadedKernel, device_for, empty_like, tma_obstacle, view_of
@@ -69,7 +70,7 @@ def attention(
     _check_operands(*operands)
     shape = (*queries.shape[:3], values.shape[3])
     if out is not None:
-        _check_result(view_of(out), shape, queries.dtype)
+        checked_result(view_of(out), shape, queries.dtype)
     if scale is None:
         scale = queries.shape[3] ** -0.5
     elif not isinstance(scale, Real) or not abs(scale) <= _LARGEST_SCALE:
@@ -111,15 +112,6 @@ def _check_operands(q: ArrayView, k: ArrayView, v: ArrayView) -> None:
         raise UsageError(f"a head has from 1 to {_HEAD_SIZES[-1]} elements, unlike in {shapes}")
     if max(math.prod(q.shape[:3]), k.shape[2]) > _MOST_ROWS:
         raise UsageError(f"there can be {_MOST_ROWS} queries in all, and keys in a head; got {shapes}")
-
-
-def _check_result(out: ArrayView, shape: tuple[int, ...], dtype: DType) -> None:
-    if out.shape != shape or out.dtype is not dtype:
-        raise UsageError(f"out must be {shape} of {dtype}, got {out.shape} of {out.dtype}")
-    if out.readonly:
-        raise UsageError("out is read-only")
-    if out.size and any(stride == 0 and side > 1 for side, stride in zip(shape, out.strides, strict=True)):
-        raise UsageError("out is a broadcast view, whose elements share memory")
 
 
 def _attend(

@@ -14,6 +14,7 @@ from asmgen.kernels.families import Family, Shape, Variant
 from asmgen.kernels.gemm.designs import DESIGNS
 from asmgen.kernels.gemm.hopper import Design, Gemm
 from asmgen.kernels.gemm.launch import LINE_BYTES, Launch, Request
+from asmgen.kernels.results import checked_result
 from asmgen.kernels.strided import copy_matrix, padded_like
 from asmgen.ptx import bf16, f16
 from asmgen.runtime import ArrayView, device_for, empty_like, tma_obstacle, view_of
@@ -53,7 +54,7 @@ def matmul(
     left, right = view_of(a), view_of(b)
     shape = _result_shape(left.shape, right.shape, left.dtype, right.dtype)
     vector = None if bias is None else _checked_bias(view_of(bias), right)
-    result = None if out is None else _checked_result(view_of(out), shape, left.dtype)
+    result = None if out is None else checked_result(view_of(out), shape, left.dtype)
     if activation is not None and not (isinstance(activation, str) and activation in ACTIVATIONS):
         raise UsageError(f"activation must be one of {', '.join(ACTIVATIONS)}, not {activation!r}")
     device = device_for(left, right, vector, result, device=device)
@@ -89,16 +90,6 @@ def _checked_bias(bias: ArrayView, b: ArrayView) -> ArrayView:
     if bias.shape != shape or bias.dtype is not b.dtype:
         raise UsageError(f"bias must be {shape} of {b.dtype}, got {bias.shape} of {bias.dtype}")
     return bias
-
-
-def _checked_result(c: ArrayView, shape: Shape, dtype: DType) -> ArrayView:
-    if c.shape != shape or c.dtype is not dtype:
-        raise UsageError(f"out must be {shape} of {dtype}, got {c.shape} of {c.dtype}")
-    if c.readonly:
-        raise UsageError("out is read-only")
-    if 0 in c.strides and c.size and any(n > 1 and not s for n, s in zip(c.shape, c.strides, strict=True)):
-        raise UsageError("out is a broadcast view, whose elements share memory")
-    return c
 
 
 def _multiply(request: Request, a: ArrayView, b: ArrayView, c: ArrayView, bias: ArrayView | None) -> None:

@@ -18,6 +18,7 @@ from asmgen.spec import Kind, Shape, alternatives
 _REGISTERS = ("register", "special register")
 
 _MATRIX = frozenset({"mma", "wmma", "wgmma"})
+_LAYERED = frozenset({"a1d", "a2d", "acube", "a2dms"})
 _PLAIN_ACCESSES = frozenset({
     "ld", "ldu", "st", "atom", "red", "multimem", "mbarrier", "fence", "prefetch", "prefetchu",
     "applypriority", "discard",
@@ -83,6 +84,8 @@ def passes_for(kind: Kind, shape: Shape, words: Sequence[str]) -> bool:
             return fits(kind, _without_f16x2(shape))
         case "selected" | "shuffled":
             return fits(kind, _without_f16x2(shape))
+        case "indexed" | "sampled" if not _LAYERED.isdisjoint(words) and fits(kind, _without_f16x2(shape)):
+            return True
         case "indexed" | "sampled" if "grad" in words and not {"3d", "cube"}.isdisjoint(words):
             return fits(kind, _as_untyped(shape, integers_too=False))
         case "vec" if shape.sort != "vector":
@@ -132,7 +135,8 @@ def _is_word(shape: Shape) -> bool:
 
 def _is_narrowing_unchecked(words: Sequence[str]) -> bool:
     types = [word for word in words if word in ("e2m1x2", "ue5m3x2", "bf16x2")]
-    return words[0] == "cvt" and types[1:] == ["bf16x2"]
+    is_scaled = "scaled::n1::ue8m0" in words and types[-1:] == ["bf16x2"]
+    return words[0] == "cvt" and (types[1:] == ["bf16x2"] or is_scaled)
 
 
 def _wants_texture_floats(kind: Kind, words: Sequence[str]) -> bool:

@@ -42,6 +42,8 @@ def readings(opcode: str, isa: InstructionSet) -> Iterator[str]:
     if words[0] == "mma":
         for at in _spare_in_mma(words):
             yield ".".join(words[:at] + words[at + 1 :])
+    elif words[0] == "applypriority" and "tile::gather4" in words:
+        yield ".".join([*words, "2d"])
     elif words[:2] == ["st", "async"] and not {"shared", "shared::cta"}.isdisjoint(words):
         yield ".".join([*words, "mbarrier::complete_tx::bytes"])
 

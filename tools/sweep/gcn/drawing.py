@@ -137,7 +137,7 @@ class Drawer:
                 return Call(name, tuple(self._parts(parts)))
             case ("symbolic",):
                 return "there"
-        raise NotImplementedError(f"nothing says how to draw {kind.name}")
+        raise LookupError(f"nothing says how to draw {kind.name}")
 
     def _parts(self, kinds: Any) -> list[Any]:
         kind = self._rng.choice(alternatives(kinds))
