@@ -35,21 +35,21 @@ from asmgen.build.types import (
 from asmgen.core.tensor_map import TensorMap
 from asmgen.ptx import ops, special
 from asmgen.ptx.dialect import parse
-from asmgen.ptx.dsl.builder import Builder, launch_bounds
-from asmgen.ptx.dsl.decorator import kernel
-from asmgen.ptx.dsl.pointers import Ptr, at, pointer
-from asmgen.ptx.dsl.storage import local, param, shared, var
-from asmgen.ptx.dsl.text import comment, pragma, raw
 
 if TYPE_CHECKING:
     from asmgen.ptx.dsl.blocks import branch_targets, call_targets, label, scope
+    from asmgen.ptx.dsl.builder import Builder, launch_bounds
+    from asmgen.ptx.dsl.decorator import kernel
     from asmgen.ptx.dsl.device_function import func
     from asmgen.ptx.dsl.fragment import Fragment
     from asmgen.ptx.dsl.headers import alias, directive, entry, function, parameter, prototype, result
     from asmgen.ptx.dsl.initializers import byte_of, generic
     from asmgen.ptx.dsl.inlining import inline
     from asmgen.ptx.dsl.operands import element, lenient, literal, minus, offset, select, unified
+    from asmgen.ptx.dsl.pointers import Ptr, at, pointer
     from asmgen.ptx.dsl.printing import printf
+    from asmgen.ptx.dsl.storage import local, param, shared, var
+    from asmgen.ptx.dsl.text import comment, pragma, raw
     from asmgen.ptx.dsl.variables import module_variable, reg, regs, variable
     from asmgen.ptx.passes import allocate, schedule
     from asmgen.ptx.special import *  # noqa: F403
@@ -57,20 +57,25 @@ if TYPE_CHECKING:
 else:
     _LATER = {
         "blocks": ["branch_targets", "call_targets", "label", "scope"],
+        "builder": ["Builder", "launch_bounds"],
+        "decorator": ["kernel"],
         "device_function": ["func"],
         "fragment": ["Fragment"],
         "headers": ["alias", "directive", "entry", "function", "parameter", "prototype", "result"],
         "initializers": ["byte_of", "generic"],
         "inlining": ["inline"],
         "operands": ["element", "lenient", "literal", "minus", "offset", "select", "unified"],
+        "pointers": ["Ptr", "at", "pointer"],
         "printing": ["printf"],
+        "storage": ["local", "param", "shared", "var"],
+        "text": ["comment", "pragma", "raw"],
         "variables": ["module_variable", "reg", "regs", "variable"],
     }
     _HOMES = {name: f"dsl.{home}" for home, names in _LATER.items() for name in names}
     _HOMES |= {"allocate": "passes", "schedule": "passes"}
 
     def __getattr__(name):
-        # Most kernels need none of these, and special registers need the spec, so both are read on demand.
+        # Reading a file needs none of these, and most kernels only a few, so they are imported on demand.
         if name in _HOMES:
             home = importlib.import_module(f"asmgen.ptx.{_HOMES[name]}")
             return globals().setdefault(name, getattr(home, name))

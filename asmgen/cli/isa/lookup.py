@@ -1,6 +1,7 @@
 """Finds what a name means in the instruction sets."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 
 from asmgen.build.ops import python_name
@@ -13,6 +14,8 @@ from asmgen.core.errors import AsmgenError, UsageError
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import Target
 from asmgen.spec import InstructionSet, Mismatch, Variant, instruction_set
+
+_GENERAL_REGISTER = re.compile(r"(v|s|a|ttmp)\d+")
 
 
 def index(target: Target | None) -> list[Entry]:
@@ -33,6 +36,7 @@ def index(target: Target | None) -> list[Entry]:
             entries.of_register(dialect, register)
             for register in known.registers.values()
             if register.gate.refusal(register.name, target, None) is None
+            and not _GENERAL_REGISTER.fullmatch(register.name)
         ]
     return rows
 
