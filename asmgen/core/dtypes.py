@@ -29,6 +29,13 @@ class DType(type):
     def __repr__(cls) -> str:
         return cls.name
 
+    def __call__(cls, value: Any) -> Any:
+        """A kernel's run-time `value` as this type: `f32(n)` is `n.to(f32)`."""
+        if not (isinstance(getattr(value, "dtype", None), DType) and hasattr(value, "to")):
+            cure = f"a Python number needs no type, and var({cls.name}, number) puts one in a register"
+            raise UsageError(f"{cls.name}(...) converts a kernel's run-time value, not {value!r}; {cure}")
+        return value.to(cls)
+
     @property
     def size(cls) -> int:
         """The storage size in bytes."""

@@ -5,7 +5,7 @@ import operator
 import numpy as np
 import pytest
 
-from asmgen import ptx
+from asmgen import UsageError, ptx
 from asmgen.ptx import Ptr, bf16, f16, f32, f64, pred, s8, s16, s32, s64, tid, u8, u16, u32, u64
 from tests.mistakes import blamed
 
@@ -134,3 +134,11 @@ def test_an_operator_that_makes_no_sense_is_refused(wrong, code, words):
         wrong(i, x)
 
     blamed(kernel, code, words)
+
+
+def test_calling_a_type_converts_a_value_but_not_a_python_number():
+    with ptx.Builder("sm_80") as builder:
+        assert f32(tid.x).dtype is f32
+        with pytest.raises(UsageError, match=r"var\(f32, number\)"):
+            f32(1.0)
+    assert builder.instructions()[-1].opcode == "cvt.rn.f32.u32"
