@@ -280,6 +280,11 @@ def waits_at_two_barriers(_):
     bar.sync(tid.x // 32)  # here
 
 
+def counts_a_warp_that_has_exited(_):
+    ret(pred=tid.x >= 32)
+    bar.sync(1, 64)  # here
+
+
 def disagrees_on_the_count(_):
     bar.sync(1, 64 + tid.x // 32 * 32)  # here
 
@@ -291,6 +296,7 @@ def disagrees_on_the_count(_):
         (parts_a_warp, "divergence", "only 16 of its threads"),
         (waits_for_absent_lanes, "divergence", "0xffffffff"),
         (waits_at_two_barriers, "deadlock", "32 of the 64"),
+        (counts_a_warp_that_has_exited, "deadlock", "32 of the 64"),
         (disagrees_on_the_count, "barrier-count", "96"),
         (lambda _: shfl.sync.idx.b32(1, 0, 31, 1), "member-mask", "leaves it out"),  # here
         (lambda out: out[tid.x + 200], "out-of-bounds", "byte 1024 of the array out, which has 1024"),  # here
