@@ -1,11 +1,11 @@
 """The analyses against their own definitions, worked out by searching every path of small random programs."""
 
 import random
-import time
 
 import pytest
 
 from asmgen.passes import FlowGraph, Liveness, Step, unwritten_reads
+from tests.work import calls
 
 REGISTERS = "abcde"
 SEEDS = range(300)
@@ -89,8 +89,7 @@ def test_a_read_is_unwritten_when_no_write_that_runs_can_come_before_it(programs
     assert total > len(programs)
 
 
-def test_a_long_function_of_many_blocks_and_registers_takes_no_recursion_and_little_time():
+def test_a_long_function_of_many_blocks_and_registers_takes_no_recursion_and_little_work():
     steps = [Step((index - 1,), (index,), (), (index + 1, index // 2)) for index in range(30_000)]
-    start = time.process_time()
     assert unwritten_reads(FlowGraph(steps)) == [(0, -1)]
-    assert time.process_time() - start < 5
+    assert calls(lambda: unwritten_reads(FlowGraph(steps))) < 100 * len(steps)

@@ -1,7 +1,6 @@
 """Macros, conditionals, repetitions, includes and symbols mean what they mean to llvm-mc."""
 
 import random
-import time
 
 import pytest
 
@@ -12,6 +11,7 @@ from asmgen.gcn.meaning import evaluate, find_label
 from asmgen.gcn.syntax import budget
 from tests.gcn.syntax.judge import object_file, require_agreement, run_llvm_mc
 from tests.gcn.syntax.samples import KERNEL, PROGRAMS, SHOW
+from tests.work import calls
 
 OPERATORS = "+ - * / % << >> & | ^ ! && || == != <> < <= > >=".split()  # noqa: SIM905
 
@@ -233,11 +233,12 @@ EXCESSES = {
 
 @pytest.mark.parametrize("text", EXCESSES.values(), ids=EXCESSES)
 def test_an_excess_is_refused_quickly_and_by_name(text):
-    start = time.process_time()
-    with pytest.raises(ParseError, match="limit") as caught:
-        gcn.parse(text)
-    assert caught.value.code == "limit"
-    assert time.process_time() - start < 5
+    def refuse():
+        with pytest.raises(ParseError, match="limit") as caught:
+            gcn.parse(text)
+        assert caught.value.code == "limit"
+
+    assert calls(refuse) < 3_000_000
 
 
 def test_an_excess_that_conditions_hide_is_refused_when_it_is_reached(monkeypatch):

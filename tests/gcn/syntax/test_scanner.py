@@ -3,7 +3,6 @@
 import contextlib
 import random
 import re
-import time
 
 import pytest
 
@@ -17,6 +16,7 @@ from tests import corpus
 from tests.gcn.syntax.judge import object_file, require_agreement
 from tests.gcn.syntax.samples import KERNEL, PROGRAMS
 from tests.gcn.syntax.test_values import GFX942, GFX1100, SYMBOLS
+from tests.work import calls
 
 FILES = sorted(corpus.FOLDER.glob("amdgcn/**/*.s")) if corpus.FOLDER else []
 TEXTS = [*PROGRAMS.values(), SYMBOLS + GFX942, SYMBOLS + GFX1100]
@@ -116,14 +116,12 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
-def test_time_is_linear(shape):
-    def seconds(size):
-        text, start = shape(size), time.process_time()
+def test_work_is_linear(shape):
+    def read(text):
         module = gcn.parse(text)
         module.format(), module.functions
-        return time.process_time() - start
 
-    assert seconds(4000) < 30 * seconds(400) + 0.1
+    assert calls(read, shape(4000)) < 13 * calls(read, shape(400))
 
 
 def test_the_layout_is_canonical():

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 import asmgen
@@ -7,6 +5,7 @@ from asmgen import gcn, ptx
 from asmgen.core.errors import SourceError, UsageError
 from asmgen.gcn.waits import insert_padding, insert_waits
 from tests.gcn.waits.listings import assert_repairs, findings
+from tests.work import calls
 
 WAVE64 = ".rodata\n.amdhsa_kernel k\n.amdhsa_wavefront_size32 0\n.end_amdhsa_kernel\n"
 
@@ -117,18 +116,16 @@ def test_a_trusted_barrier_lets_reads_cross():
     assert [each.opcode for each in result] == ["ds_read_b32", "s_barrier", "s_waitcnt", "v_mov_b32"]
 
 
-def test_time_is_near_linear():
+def test_work_is_near_linear():
     body = (
         "l{0}:\nglobal_load_dwordx2 v[2:3], v0, s[0:1]\nds_read_b64 v[4:5], v1\ns_cbranch_execz n{0}\n"
         "v_mfma_f32_16x16x16_f16 v[8:11], v[2:3], v[4:5], v[8:11]\nn{0}:\nv_add_f32 v1, v8, v1\n"
         "global_load_lds_dword v[6:7], off\ns_cbranch_scc0 l{0}\ns_cbranch_vccz l0\n"
     )
 
-    def seconds(count):
+    def work(count):
         module = gcn.parse("".join(map(body.format, range(count))), "gfx942")
-        start = time.process_time()
-        gcn.repair(module)
-        return time.process_time() - start
+        return calls(gcn.repair, module)
 
-    seconds(2)
-    assert seconds(800) < 25 * seconds(80)
+    work(2)
+    assert work(400) < 15 * work(40)

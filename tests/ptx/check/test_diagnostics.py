@@ -1,7 +1,6 @@
 """What the checker says, and where. test_against_ptxas.py has whether it is right to."""
 
 import random
-import time
 
 import pytest
 
@@ -10,6 +9,7 @@ from asmgen.ir import Module
 from asmgen.ptx.dialect import PTX, parse
 from asmgen.ptx.syntax import parse_statements
 from tests import corpus
+from tests.work import calls
 
 HEAD = ".version 8.0\n.target sm_80\n.address_size 64\n"
 REGISTERS = ".reg .u32 %r<4>; .reg .f32 %f<4>; .reg .u64 %rd<4>; .reg .pred %p<2>;"
@@ -181,15 +181,14 @@ def test_a_function_that_is_never_defined_is_a_warning_unless_it_is_extern():
     assert summary(f"{HEAD}.func f();\n.extern .func g();", "warning") == [("undefined", 4)]
 
 
-def test_the_time_is_linear_even_when_all_is_wrong():
-    def seconds(count):
+def test_the_work_is_linear_even_when_all_is_wrong():
+    def work(count):
         lines = [f"{{ .reg .u32 a{n}; L{n}: add.u32 a{n}, b{n}, {n}; @%p0 bra L{n}; }}" for n in range(count)]
         module = parse(kernel(*lines))
-        start = time.process_time()
         assert len(asmgen.check(module)) > count
-        return time.process_time() - start
+        return calls(asmgen.check, module)
 
-    assert seconds(4000) < 24 * seconds(500)
+    assert work(2000) < 10 * work(250)
 
 
 def test_shuffled_statements_get_diagnostics_and_never_an_exception():

@@ -1,7 +1,6 @@
 import contextlib
 import random
 import re
-import time
 
 import pytest
 
@@ -11,6 +10,7 @@ from tests import corpus
 from tests.ptx.lift.rebuilding import lifted_faithfully, rebuilt
 from tests.ptx.syntax.judge import HEAD, machine_code, run_ptxas
 from tests.ptx.syntax.samples import KERNEL, mutated, respaced
+from tests.work import calls
 
 RELOCATABLE = ("-arch=sm_90", "-c")
 
@@ -266,15 +266,14 @@ def test_a_built_kernel_lifts_too():
     assert "raw" not in lifted_faithfully(str(double.module("sm_90")))
 
 
-def test_time_is_linear():
-    def seconds(count):
+def test_work_is_linear():
+    def work(count):
         step = "{ .reg .b32 t; add.u32 t, r, 1; @p bra L#; mov.u32 r, t; } L#:\n"
         module = ptx.parse(kernel("".join(step.replace("#", str(n)) for n in range(count))))
-        start = time.process_time()
-        rebuilt(asmgen.lift(module))
-        return time.process_time() - start
+        return calls(lambda: rebuilt(asmgen.lift(module)))
 
-    assert seconds(1200) < 16 * min(seconds(150), seconds(150))
+    work(1)
+    assert work(600) < 10 * work(75)
 
 
 VALID = [row for row in corpus.ptx_index() if row["valid"] == "yes"]

@@ -1,6 +1,5 @@
 import contextlib
 import random
-import time
 
 import pytest
 from hypothesis import given
@@ -14,6 +13,7 @@ from asmgen.ptx.syntax import parse_operand, parse_statements
 from asmgen.ptx.syntax.plain import PlainReader
 from tests.ptx.syntax.judge import HEAD, in_kernel, in_module, machine_code, run_ptxas
 from tests.ptx.syntax.samples import KERNEL, SEEDED, anatomy, meaning, mutated, spellings
+from tests.work import calls
 
 ODD_BUT_LEGAL = [
     *map(
@@ -212,14 +212,12 @@ def test_nesting_is_limited_to_2000(nest):
         ("", "\0", "x"),
     ],
 )
-def test_time_grows_in_step_with_the_text(start, piece, end):
-    def seconds(count):
-        began = time.process_time()
+def test_work_grows_in_step_with_the_text(start, piece, end):
+    def read(count):
         with contextlib.suppress(ParseError):
             parse_statements(start + piece * count + end)
-        return time.process_time() - began
 
-    assert seconds(16_000) < 64 * min(seconds(1_000) for _ in range(2)) + 0.05
+    assert calls(read, 16_000) < 20 * calls(read, 1_000)
 
 
 @pytest.mark.parametrize(
