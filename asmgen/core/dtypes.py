@@ -146,5 +146,17 @@ def untyped(bits: int) -> DType:
     return as_dtype(f"b{bits}")
 
 
+def is_alike(first: DType, second: DType) -> bool:
+    """Whether the two types are the same, or one is the other's bits."""
+    return first is second or (first.bits == second.bits and "bits" in (first.family, second.family))
+
+
+def register_type(element: DType) -> DType:
+    """The type that an `element` of an array is loaded as. Narrow integers are widened."""
+    if element.is_integer and element.bits < 32:
+        return s32 if element.family == "signed" else u32
+    return element
+
+
 f16x2 = as_dtype("f16x2")
 bf16x2 = as_dtype("bf16x2")

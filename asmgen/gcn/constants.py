@@ -7,15 +7,15 @@ import math
 import struct
 from typing import NamedTuple
 
+from asmgen.core.numbers import PACKINGS
 from asmgen.gcn.operands import Literal
 
-_INLINE_INTEGERS = range(-16, 65)
-_INLINE_FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0)
+INLINE_INTEGERS = range(-16, 65)
+INLINE_FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0)
 _INVERSE_TAU = {"f16": 0x3118, "bf16": 0x3E22, "f32": 0x3E22F983, "f64": 0x3FC45F306DC9C882}
 _PRINTED_INVERSE_TAU = 0.15915494
 """The hardware's bf16 1/2π is not the nearest one, so llvm-mc knows it only by this spelling."""
 
-_PACKINGS = {"f16": "<e", "f32": "<f", "f64": "<d"}
 _FLOAT_BITS = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
 
 
@@ -52,9 +52,7 @@ def encode(number: Literal, type: str) -> Encoded | None:
         return None
     # An integer operand of 16 bits sees its constants as 32, so 0xffff is not -1 to it.
     if (width, floats) == (16, "f32"):
-        return Encoded(
-            number.value % (1 << 32), is_inline=number.value in _INLINE_INTEGERS and not number.lit
-        )
+        return Encoded(number.value % (1 << 32), is_inline=number.value in INLINE_INTEGERS and not number.lit)
     sign = 1 << _FLOAT_BITS[floats] - 1
     bits = number.value % (1 << width)
     bits = (bits & ~sign if number.abs else bits) ^ (sign if number.neg else 0)
@@ -64,7 +62,7 @@ def encode(number: Literal, type: str) -> Encoded | None:
 def _encode_integer(bits: int, type: str, may_be_inline: bool) -> Encoded | None:
     width, floats = _reading(type)
     signed = bits - (bits >> width - 1 << width)
-    if may_be_inline and (signed in _INLINE_INTEGERS or bits in _inline_patterns(floats)):
+    if may_be_inline and (signed in INLINE_INTEGERS or bits in _inline_patterns(floats)):
         return Encoded(bits, is_inline=True)
     if type == "f64" and bits in _inline_patterns(floats):
         return Encoded(bits, is_inline=False)
@@ -86,7 +84,7 @@ def _encode_float(value: float, type: str, may_be_inline: bool) -> Encoded | Non
     )
     if bits is None:
         return None
-    if may_be_inline and (bits in _INLINE_INTEGERS or bits in _inline_patterns(floats)):
+    if may_be_inline and (bits in INLINE_INTEGERS or bits in _inline_patterns(floats)):
         return Encoded(bits, is_inline=True)
     if type == "f64":
         return Encoded(bits >> 32 << 32, is_inline=False, is_exact=bits & 0xFFFFFFFF == 0)
@@ -97,7 +95,7 @@ def _encode_float(value: float, type: str, may_be_inline: bool) -> Encoded | Non
 
 @functools.cache
 def _inline_patterns(floats: str) -> frozenset[int | None]:
-    return frozenset({_INVERSE_TAU[floats], *(_float_bits(value, floats) for value in _INLINE_FLOATS)})
+    return frozenset({_INVERSE_TAU[floats], *(_float_bits(value, floats) for value in INLINE_FLOATS)})
 
 
 def _float_bits(value: float, floats: str) -> int | None:
@@ -106,9 +104,9 @@ def _float_bits(value: float, floats: str) -> int | None:
         single = _float_bits(value, "f32")
         return single and single + 0x7FFF + (single >> 16 & 1) >> 16
     try:
-        packed = struct.pack(_PACKINGS[floats], value)
+        packed = struct.pack(PACKINGS[floats], value)
     except OverflowError:
         return None
-    (rounded,) = struct.unpack(_PACKINGS[floats], packed)
+    (rounded,) = struct.unpack(PACKINGS[floats], packed)
     least_normal = math.ldexp(1, {"f16": -14, "f32": -126, "f64": -1022}[floats])
     return None if rounded != value and abs(rounded) < least_normal else int.from_bytes(packed, "little")

@@ -11,6 +11,7 @@ from typing import Literal
 
 from asmgen.core.dtypes import DType, as_dtype
 from asmgen.core.errors import UsageError
+from asmgen.core.numbers import rounded_up
 from asmgen.gcn import structure
 from asmgen.gcn.descriptors import Descriptor, descriptors
 from asmgen.gcn.meaning import resolve
@@ -68,7 +69,7 @@ class GcnEditor(Editor):
             file, bits = "s", structure.wave_size(self._module, kernel.name) or 64
         count = -(-bits // 32)
         registers = self._kernels.get(kernel.name) or self._survey(kernel)
-        first = _aligned(registers.free[file], min(count, 4 if file == "s" else 2))
+        first = rounded_up(registers.free[file], min(count, 4 if file == "s" else 2))
         target = structure.target_id(self._module)
         most = _MOST_VECTOR if file == "v" else 106 if target and target.generation[0] >= 10 else 102
         if first + count > most:
@@ -142,10 +143,6 @@ class GcnEditor(Editor):
                 yield statement
 
 
-def _aligned(number: int, unit: int) -> int:
-    return -(-number // unit) * unit
-
-
 def _recounted(module: Module, registers: _Registers) -> Iterator[tuple[Statement, str]]:
     """The lines of `module` that count a kernel's registers, each with its new text."""
     name, before = registers.descriptor.name, registers.descriptor.values
@@ -156,7 +153,7 @@ def _recounted(module: Module, registers: _Registers) -> Iterator[tuple[Statemen
     if "accum_offset" in before:
         # The accumulators come after the vector registers in one file, and move up to make room.
         accumulators = max(before["next_free_vgpr"] - before["accum_offset"], registers.free.get("a", 0))
-        counts["accum_offset"] = max(before["accum_offset"], _aligned(vector, _ACCUMULATOR_STEP))
+        counts["accum_offset"] = max(before["accum_offset"], rounded_up(vector, _ACCUMULATOR_STEP))
         counts["next_free_vgpr"] = counts["accum_offset"] + accumulators if accumulators > 0 else vector
     descriptor = descriptors(module)[name]
     for field, count in counts.items():

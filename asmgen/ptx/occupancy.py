@@ -6,6 +6,7 @@ import os
 import tomllib
 from typing import NamedTuple
 
+from asmgen.core.numbers import rounded_up
 from asmgen.core.targets import ISA_FOLDER, Target
 from asmgen.ptx.register_counts import resident_warps
 
@@ -34,8 +35,6 @@ def occupancy(target: Target, threads: int, registers: int, shared: int) -> Occu
         "registers": resident_warps(registers) // warps,
     }
     if shared:
-        taken = shared + unit["reserved"]
-        allowed["shared memory"] = (target.shared_bytes + unit["reserved"]) // (
-            taken + -taken % unit["granule"]
-        )
+        taken = rounded_up(shared + unit["reserved"], unit["granule"])
+        allowed["shared memory"] = (target.shared_bytes + unit["reserved"]) // taken
     return Occupancy(allowed, warps, most_warps)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from asmgen.core.errors import LaunchError
+from asmgen.core.numbers import rounded_up
 from asmgen.ir.signature import Extent
 
 Array = np.ndarray[Any, Any]
@@ -34,7 +35,7 @@ class Grid:
 
     @property
     def stride(self) -> int:
-        return -(-math.prod(self.block) // self.lanes) * self.lanes
+        return rounded_up(math.prod(self.block), self.lanes)
 
     @property
     def cluster_size(self) -> int:

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from asmgen.core.numbers import rounded_up
 from asmgen.sim.grid import Array
 
 JUNK = 0xCD
@@ -31,7 +32,7 @@ class Region:
         self.address = 0
         self.size = size
         self.describe = describe
-        padded = -(-size // _PADDING) * _PADDING
+        padded = rounded_up(size, _PADDING)
         self.data = np.full(padded, blank, np.uint8)
         self.written = np.zeros(padded, bool)
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from asmgen.core.numbers import rounded_up
 from asmgen.sim.grid import Array
 
 TIME_BITS = 32
@@ -73,7 +74,7 @@ class Shadow:
 
     def _allocate(self, cell_bytes: int) -> None:
         self.cell_bytes = cell_bytes
-        count = -(-self._size // _WIDEST_CELL) * _WIDEST_CELL // cell_bytes
+        count = rounded_up(self._size, _WIDEST_CELL) // cell_bytes
         self._writer = np.zeros(count, np.int64)
         self._visitor = np.zeros(count, np.int64)
         self._displaced = np.zeros((count, self._slots), np.int64)

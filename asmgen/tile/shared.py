@@ -7,6 +7,7 @@ from typing import Any
 
 from asmgen import ptx
 from asmgen.build.context import current, mistake
+from asmgen.core.numbers import rounded_up
 from asmgen.ptx import Ptr, Value, b8, ops
 from asmgen.tile.barriers import Barrier
 from asmgen.tile.clusters import Multicast
@@ -140,7 +141,7 @@ def cache_policy(read_once: Value) -> Value:
 
 
 def _stride(tile: Tile) -> int:
-    return -(-tile.nbytes // tile.alignment) * tile.alignment
+    return rounded_up(tile.nbytes, tile.alignment)
 
 
 def _advanced(start: Any, count: Index, step: int) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.numbers import rounded_up
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import Target
 from asmgen.gcn import structure
@@ -102,7 +103,7 @@ def _registers(descriptor: Descriptor, target: Target) -> Iterator[Diagnostic]:
         yield error("descriptor", statements["next_free_sgpr"], message)
     if vgprs is None:
         return
-    if values.get("accum_offset", 0) > (allocated := -(-max(vgprs, 1) // 4) * 4):
+    if values.get("accum_offset", 0) > (allocated := rounded_up(max(vgprs, 1), 4)):
         message = f"AGPRs can't start at {values['accum_offset']}: only {allocated} registers are allocated"
         cure = ".amdhsa_next_free_vgpr counts the AGPRs too"
         yield error(

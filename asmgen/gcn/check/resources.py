@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.numbers import rounded_up
 from asmgen.core.targets import Target
 from asmgen.gcn.binding import Bound, bind_module, binder
 from asmgen.gcn.check.fields import CDNA, FIELDS
@@ -46,7 +47,7 @@ def _vector_registers(descriptor: Descriptor, usage: Usage) -> Iterator[Diagnost
     total_line, offset_line = (descriptor.statements.get(name) for name in ("next_free_vgpr", "accum_offset"))
     offset = descriptor.values.get("accum_offset")
     # A VGPR past the offset is an AGPR by another name. That does no harm in code that names no AGPR.
-    least_offset = max(offset or 0, -(-usage.count("v") // 4) * 4) if usage.count("a") else 0
+    least_offset = max(offset or 0, rounded_up(usage.count("v"), 4)) if usage.count("a") else 0
     least_total = least_offset + usage.count("a") if usage.count("a") else usage.count("v")
     cures = [f"raise .amdhsa_next_free_vgpr to {least_total}"] if least_total > declared else []
     if offset is not None and least_offset > offset:

@@ -11,7 +11,7 @@ from typing import Any
 
 from asmgen.build import Label, Value, values
 from asmgen.build.context import mistake
-from asmgen.core.dtypes import DType, pred
+from asmgen.core.dtypes import DType, is_alike, pred
 from asmgen.core.location import CallSite
 from asmgen.core.targets import Target
 from asmgen.gcn.dialect import Gcn
@@ -21,7 +21,7 @@ from asmgen.gcn.dsl.control import Masking
 from asmgen.gcn.dsl.conversions import convert
 from asmgen.gcn.dsl.emission import emit
 from asmgen.gcn.dsl.inputs import Inputs
-from asmgen.gcn.dsl.moves import fixed, held, is_alike, move, pack, words
+from asmgen.gcn.dsl.moves import fixed, held, move, pack, words
 from asmgen.gcn.dsl.operators import applied, operate
 from asmgen.gcn.dsl.pointers import parameter_of
 from asmgen.gcn.dsl.registers import Modified, Register, Var

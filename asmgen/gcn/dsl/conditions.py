@@ -6,19 +6,9 @@ from typing import Any
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
-from asmgen.core.dtypes import DType, f16, f32, f64, pred, u32
+from asmgen.core.dtypes import DType, f16, f32, f64, is_alike, pred, u32
 from asmgen.gcn.dsl.emission import emit
-from asmgen.gcn.dsl.moves import (
-    fitted,
-    fixed,
-    held,
-    is_alike,
-    is_scalar,
-    natural_type,
-    source,
-    to_vgpr,
-    words,
-)
+from asmgen.gcn.dsl.moves import fitted, fixed, held, is_scalar, natural_type, source, to_vgpr, words
 from asmgen.gcn.dsl.registers import Modified, Register
 from asmgen.gcn.dsl.stream import stream
 

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import numbers
-import struct
 
 from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType
+from asmgen.core.numbers import PACKINGS, float_bits
+from asmgen.gcn.constants import INLINE_FLOATS, INLINE_INTEGERS
 from asmgen.gcn.dsl.registers import words_in
-
-_PACKINGS = {"f16": "<e", "f32": "<f", "f64": "<d"}
-_INLINE_INTEGERS = range(-16, 65)
-_INLINE_MAGNITUDES = (0.5, 1.0, 2.0, 4.0)
 
 
 def bits_of(number: object, dtype: DType) -> int:
@@ -33,32 +29,27 @@ def words_of(number: object, dtype: DType) -> list[int | float]:
         return [free]
     bits = bits_of(number, dtype)
     words = [bits >> 32 * index & 0xFFFFFFFF for index in range(words_in(dtype))]
-    return [word - (1 << 32) if word - (1 << 32) in _INLINE_INTEGERS else word for word in words]
+    return [word - (1 << 32) if word - (1 << 32) in INLINE_INTEGERS else word for word in words]
 
 
 def inline(number: object, dtype: DType) -> int | float | None:
     """`number` as an inline constant of an instruction on `dtype`, if it is one."""
     bits = bits_of(number, dtype)
-    if dtype.name in _PACKINGS and isinstance(number, numbers.Real) and abs(number) in _INLINE_MAGNITUDES:
+    if dtype.name in PACKINGS and isinstance(number, numbers.Real) and number in INLINE_FLOATS:
         return float(number)
     signed = bits - (1 << dtype.bits) if bits >> dtype.bits - 1 and not dtype.is_float else bits
-    return signed if signed in _INLINE_INTEGERS else None
+    return signed if signed in INLINE_INTEGERS else None
 
 
 def is_inline(source: float) -> bool:
     """Whether an operand that `words_of` or `inline` gave costs no literal."""
-    return isinstance(source, float) or source in _INLINE_INTEGERS
+    return isinstance(source, float) or source in INLINE_INTEGERS
 
 
-def _float_bits(number: float, name: str) -> int | None:
-    if name == "bf16":
-        if math.isfinite(number) and number:
-            # Rounding to eight bits at once avoids rounding twice, by way of f32.
-            step = max(math.frexp(number)[1], -125) - 8
-            number = math.copysign(round(math.ldexp(number, -step)) * 2.0**step, number)
-        single = _float_bits(number, "f32")
-        return single and single >> 16
-    try:
-        return int.from_bytes(struct.pack(_PACKINGS[name], number), "little")
-    except (OverflowError, KeyError):
+def _float_bits(number: float, format: str) -> int | None:
+    if format not in (*PACKINGS, "bf16"):
         return 0 if number == 0 else None
+    try:
+        return float_bits(number, format)
+    except OverflowError:
+        return None

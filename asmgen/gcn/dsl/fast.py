@@ -9,9 +9,9 @@ import math
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
-from asmgen.core.dtypes import f32
+from asmgen.core.dtypes import f32, is_alike
 from asmgen.gcn.dsl.conditions import Operand, common_type
-from asmgen.gcn.dsl.moves import fitted, is_alike, source, to_vgpr
+from asmgen.gcn.dsl.moves import fitted, source, to_vgpr
 from asmgen.gcn.dsl.registers import Register
 
 __all__ = ["cos", "divide", "exp", "exp2", "log", "log2", "rcp", "rsqrt", "sin", "sqrt"]

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType, b32, u16, u32
+from asmgen.core.numbers import rounded_up
 from asmgen.gcn.dsl.registers import File, Register
 from asmgen.gcn.dsl.stream import Stream
 from asmgen.ir import Parameter
@@ -29,10 +30,6 @@ _INITIALISED_SGPRS = 16
 """gfx1100 in wave32 may fill its first SGPRs wrongly, unless it is asked for this many."""
 
 
-def aligned(offset: int, align: int) -> int:
-    return -(-offset // align) * align
-
-
 class Inputs:
     """The inputs that a kernel has asked for. `shared_bytes` is its static LDS."""
 
@@ -46,7 +43,7 @@ class Inputs:
     def declare(self, parameter: Parameter) -> None:
         if any(each.name == parameter.name for each in self.parameters):
             raise mistake("parameter", f"there is a parameter {parameter.name} already")
-        offset = aligned(self._explicit_bytes, parameter.size)
+        offset = rounded_up(self._explicit_bytes, parameter.size)
         self.parameters.append(dataclasses.replace(parameter, offset=offset))
 
     def register(self, key: str, file: File, dtype: DType, most: int | None = None) -> Register:
@@ -63,7 +60,7 @@ class Inputs:
 
     @property
     def hidden(self) -> list[Parameter]:
-        start = aligned(self._explicit_bytes, 8)
+        start = rounded_up(self._explicit_bytes, 8)
         return [
             Parameter(f"hidden_{key}", "scalar", dtype.size, dtype, offset=start + offset)
             for key, (offset, dtype) in _HIDDEN.items()
@@ -73,15 +70,15 @@ class Inputs:
     @property
     def argument_bytes(self) -> int:
         return (
-            aligned(self._explicit_bytes, 8) + _HIDDEN_BYTES
+            rounded_up(self._explicit_bytes, 8) + _HIDDEN_BYTES
             if self.hidden
-            else aligned(self._explicit_bytes, 4)
+            else rounded_up(self._explicit_bytes, 4)
         )
 
     @property
     def static_shared(self) -> int:
         """The static LDS, with the padding after which a launch's own begins."""
-        return aligned(self.shared_bytes, self.dynamic_alignment)
+        return rounded_up(self.shared_bytes, self.dynamic_alignment)
 
     @property
     def initial_sgprs(self) -> int:
@@ -121,7 +118,7 @@ class Inputs:
         if not wanted:
             return
         start = (wanted[0][0].offset or 0) // 4
-        stop = aligned((wanted[-1][0].offset or 0) + wanted[-1][0].size, 4) // 4
+        stop = rounded_up((wanted[-1][0].offset or 0) + wanted[-1][0].size, 4) // 4
         words: dict[int, str] = {}
         while start < stop:
             size = next(size for size in _LOADS if size <= stop - start)

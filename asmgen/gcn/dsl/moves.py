@@ -46,11 +46,6 @@ def is_scalar(value: Any) -> bool:
     return isinstance(source, numbers.Real)
 
 
-def is_alike(first: DType, second: DType) -> bool:
-    """Whether the two types are the same, or one is the other's bits."""
-    return first is second or (first.bits == second.bits and "bits" in (first.family, second.family))
-
-
 def natural_type(number: float) -> DType:
     """The type of a Python number that has nothing else to go by."""
     if isinstance(number, numbers.Integral):

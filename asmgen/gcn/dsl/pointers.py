@@ -9,11 +9,11 @@ from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
-from asmgen.core.dtypes import DType, as_dtype, b32, pred, s32, s64, u32, u64
+from asmgen.core.dtypes import DType, as_dtype, b32, is_alike, pred, register_type, s32, s64, u32, u64
 from asmgen.gcn.dsl.calls import Op
 from asmgen.gcn.dsl.conditions import common_type
 from asmgen.gcn.dsl.emission import emit
-from asmgen.gcn.dsl.moves import copied, fitted, fixed, held, is_alike, is_scalar, pack, to_vgpr
+from asmgen.gcn.dsl.moves import copied, fitted, fixed, held, is_scalar, pack, to_vgpr
 from asmgen.gcn.dsl.registers import Register, Var, off
 from asmgen.gcn.dsl.stream import stream
 from asmgen.ir import Parameter
@@ -232,13 +232,6 @@ def pointer(address: Value, element: DType, space: str = "global") -> Ptr[Any]:
     return Ptr(
         (to_vgpr(register) if register.file == "a" else register).view(dtype), as_dtype(element), space
     )
-
-
-def register_type(element: DType) -> DType:
-    """The type that an `element` has in a register. Narrow integers are widened."""
-    if element.is_integer and element.bits < 32:
-        return s32 if element.family == "signed" else u32
-    return element
 
 
 def parameter_of(kind: Any, name: str) -> Parameter:

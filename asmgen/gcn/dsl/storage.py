@@ -11,13 +11,13 @@ from typing import Any, overload
 from asmgen.build import Value
 from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import mistake
-from asmgen.core.dtypes import DType, as_dtype, b8, b32, pred, u32, u64
+from asmgen.core.dtypes import DType, as_dtype, b8, b32, pred, register_type, u32, u64
+from asmgen.core.numbers import rounded_up
 from asmgen.gcn.dsl.builder import gcn_builder
 from asmgen.gcn.dsl.conditions import mask_of
 from asmgen.gcn.dsl.emission import emit
-from asmgen.gcn.dsl.inputs import aligned
 from asmgen.gcn.dsl.moves import held, is_scalar, pack
-from asmgen.gcn.dsl.pointers import Ptr, PtrVar, parameter_of, register_type
+from asmgen.gcn.dsl.pointers import Ptr, PtrVar, parameter_of
 from asmgen.gcn.dsl.registers import File, Register, Var, words_in
 
 _LONGEST_TUPLE = 256
@@ -93,7 +93,7 @@ def shared(dtype: DType, shape: int | Sequence[int] | None = None, *, align: int
     sides = shape if isinstance(shape, Sequence) else [shape]
     if not all(hasattr(side, "__index__") and operator.index(side) > 0 for side in sides):
         raise mistake("shape", f"the shape of an array is positive integers, got {shape!r}")
-    start = aligned(inputs.shared_bytes, align)
+    start = rounded_up(inputs.shared_bytes, align)
     end = start + math.prod(map(operator.index, sides)) * dtype.size
     if end > builder.target.shared_bytes:
         has = f"a work-group on {builder.target} has {builder.target.shared_bytes}"

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from asmgen.core.errors import UsageError
+from asmgen.core.numbers import rounded_up
 from asmgen.core.spelling import counted
 from asmgen.core.targets import ISA_FOLDER, Target
 from asmgen.gcn.binding import binder
@@ -42,7 +43,7 @@ class Usage(NamedTuple):
     @property
     def accum_offset(self) -> int:
         """Where the AGPRs start in the pool that they share with the VGPRs."""
-        return _rounded_up(max(self.vgprs, 1), _ACCUMULATOR_STEP)
+        return rounded_up(max(self.vgprs, 1), _ACCUMULATOR_STEP)
 
     @property
     def vector(self) -> int:
@@ -101,7 +102,7 @@ class Machine:
 
     def occupancy(self, usage: Usage) -> int:
         """How many waves fit on a SIMD, as far as their registers go."""
-        by_vector = self._pool // _rounded_up(max(usage.vector, 1), self._granule)
+        by_vector = self._pool // rounded_up(max(usage.vector, 1), self._granule)
         return min(by_vector, self._most_waves - (usage.sgprs > self._most_scalars))
 
     def file(self, name: str, limits: Limits, others: Usage, is_kernel: bool = True) -> File:
@@ -128,8 +129,4 @@ class Machine:
         if name == "s":
             return self._most_scalars if waves == self._most_waves else self.sizes[name]
         share = self._pool // waves // self._granule * self._granule
-        return share - (others.accum_offset if name == "a" else _rounded_up(others.agprs, _ACCUMULATOR_STEP))
-
-
-def _rounded_up(number: int, step: int) -> int:
-    return -(-number // step) * step
+        return share - (others.accum_offset if name == "a" else rounded_up(others.agprs, _ACCUMULATOR_STEP))

@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
+from asmgen.core.numbers import rounded_up
 from asmgen.core.targets import ISA_FOLDER, Target
 from asmgen.gcn.passes.machine import Machine, Usage
 from asmgen.gcn.reports.results import Occupancy
@@ -34,8 +35,7 @@ def occupancy(machine: Machine, usage: Usage, lds: int, threads: int | None, is_
     # Of equal limits the first is named, and LLVM asks for as many VGPRs as its use of LDS leaves free.
     allowed = {"hardware": most}
     if lds:
-        granules = -(-lds // unit["lds_granule"])
-        fitting = unit["lds_kib"] * 1024 // (granules * unit["lds_granule"])
+        fitting = unit["lds_kib"] * 1024 // rounded_up(lds, unit["lds_granule"])
         allowed["lds"] = on_the_fullest_simd(fitting if lds <= machine.target.shared_bytes else 0)
     allowed["vgprs"] = machine.occupancy(usage._replace(sgprs=0))
     allowed["sgprs"] = machine.occupancy(Usage(sgprs=usage.sgprs))

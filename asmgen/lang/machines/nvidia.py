@@ -8,7 +8,21 @@ from typing import Any
 
 from asmgen import ptx
 from asmgen.build import Value
-from asmgen.core.dtypes import DType, b16, b64, bf16, f16, f32, pred, s32, u8, u16, u32, untyped
+from asmgen.core.dtypes import (
+    DType,
+    b16,
+    b64,
+    bf16,
+    f16,
+    f32,
+    pred,
+    register_type,
+    s32,
+    u8,
+    u16,
+    u32,
+    untyped,
+)
 from asmgen.core.targets import Target
 from asmgen.ir import Parameter
 from asmgen.lang.machines.machine import Machine, Number, Pointer
@@ -170,9 +184,7 @@ class Nvidia(Machine):
         ]
         if count > 1:
             return load(*operands, out=[element] * count)
-        if element.is_integer and element.bits < 32:
-            element = s32 if element.family == "signed" else u32
-        return [load(*operands, out=element)]
+        return [load(*operands, out=register_type(element))]
 
     def store(self, pointer: Pointer, values: Sequence[Value], cache: str | None) -> None:
         store = ops.st[_space(pointer, _STORES, cache)][f"v{len(values)}" if len(values) > 1 else None]

@@ -14,6 +14,7 @@ from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType, b8, b32, u64
 from asmgen.core.location import Location
+from asmgen.core.numbers import rounded_up
 from asmgen.ptx import ops
 from asmgen.ptx.dsl import headers, passing
 from asmgen.ptx.dsl.builder import ptx_builder
@@ -163,7 +164,7 @@ def _result(returned: Any, name: str) -> Any:
         return headers.result(_slot_type(returned), name=name)
     types = passing.field_types(returned)
     align = max(dtype.size for dtype in types)
-    return headers.result(b8, -(-passing.struct_size(types) // align) * align, name=name, align=align)
+    return headers.result(b8, rounded_up(passing.struct_size(types), align), name=name, align=align)
 
 
 def _passed(value: Any, kind: Any, subject: str) -> Value:

@@ -12,7 +12,7 @@ from asmgen.build.plans import blame
 from asmgen.core.dtypes import DType, f32, f64
 from asmgen.core.targets import Version
 from asmgen.ptx.dsl.builder import Builder
-from asmgen.ptx.dsl.literals import float_bits, float_literal, integer_literal, too_large
+from asmgen.ptx.dsl.literals import float_literal, integer_literal, packed_bits, too_large
 from asmgen.ptx.dsl.namespace import require_identifier
 from asmgen.ptx.dsl.operands import Literal
 from asmgen.ptx.dsl.pointers import Ptr
@@ -81,7 +81,7 @@ def _scalar(value: Any, dtype: DType, builder: Builder) -> str:
     if dtype in (f32, f64):
         return float_literal(float(value), dtype.bits).text
     if dtype.is_float:
-        return hex(float_bits(float(value), dtype))
+        return hex(packed_bits(float(value), dtype))
     if not isinstance(value, int | numbers.Integral):
         raise mistake("initializer", f"a variable of {dtype} can't start as {value}")
     # As in assembly, a pattern of bits may be written with either sign.

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import functools
-import math
 import struct
 
-from asmgen.core.dtypes import DType, bf16, f16
+from asmgen.core.dtypes import DType
+from asmgen.core.numbers import float_bits
 from asmgen.ir import Number
 from asmgen.spec import Mismatch
 
@@ -29,16 +29,13 @@ def float_literal(value: float, bits: int) -> Number:
     return Number(prefix + packed.hex().upper(), struct.unpack(code, packed)[0])
 
 
-def float_bits(value: float, dtype: DType) -> int:
+def packed_bits(value: float, dtype: DType) -> int:
     """The bits of `value` in each lane of a type that has no literals of its own."""
     element = dtype.name.partition("x")[0]
+    if element not in ("f16", "bf16"):
+        raise Mismatch("immediate", f"{dtype} has no constants; convert an f32 with cvt")
     try:
-        if element == f16.name:
-            bits = int.from_bytes(struct.pack(">e", value))
-        elif element == bf16.name:
-            bits = _bfloat_bits(value)
-        else:
-            raise Mismatch("immediate", f"{dtype} has no constants; convert an f32 with cvt")
+        bits = float_bits(value, element)
     except OverflowError:
         raise too_large(value, dtype) from None
     return sum(bits << (16 * lane) for lane in range(dtype.lanes))
@@ -48,11 +45,3 @@ def too_large(value: float, dtype: object, allowed: range | None = None) -> Mism
     """The complaint that a type can't hold `value`."""
     span = f", which holds {allowed[0]} to {allowed[-1]}" if allowed else ""
     return Mismatch("immediate", f"{value} does not fit in {dtype}{span}")
-
-
-def _bfloat_bits(value: float) -> int:
-    if math.isfinite(value):
-        # Rounding through an f32 would round twice, so the double is cut to bf16's precision first.
-        unit = max(math.frexp(value)[1], -125) - 8
-        value = math.copysign(math.ldexp(round(math.ldexp(value, -unit)), unit), value)
-    return int.from_bytes(struct.pack(">f", value)) >> 16

@@ -9,10 +9,10 @@ from asmgen.build import Op, Value, Var, current
 from asmgen.build.context import mistake
 from asmgen.build.plans import blame
 from asmgen.build.values import Register
-from asmgen.core.dtypes import DType, as_dtype, f32, pred, u32, untyped
+from asmgen.core.dtypes import DType, as_dtype, f32, is_alike, pred, u32, untyped
 from asmgen.ptx import ops
-from asmgen.ptx.dsl.literals import float_bits, too_large
-from asmgen.ptx.dsl.pointers import Ptr, is_alike
+from asmgen.ptx.dsl.literals import packed_bits, too_large
+from asmgen.ptx.dsl.pointers import Ptr
 from asmgen.ptx.dsl.values import Negation
 from asmgen.spec import Mismatch
 
@@ -165,7 +165,7 @@ def _float_operand(operand: Any, dtype: DType) -> Any:
 
 def _bits(number: float, dtype: DType) -> int:
     try:
-        return float_bits(float(number), dtype)
+        return packed_bits(float(number), dtype)
     except Mismatch as mismatch:
         raise blame(mismatch) from None
 

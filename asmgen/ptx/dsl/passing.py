@@ -10,13 +10,14 @@ from typing import Any
 from asmgen.build import Value, current
 from asmgen.build.context import mistake
 from asmgen.build.values import Register, Var
-from asmgen.core.dtypes import DType, as_dtype, b8, pred, u8, u32, u64, untyped
+from asmgen.core.dtypes import DType, as_dtype, b8, is_alike, pred, u8, u32, u64, untyped
+from asmgen.core.numbers import rounded_up
 from asmgen.core.spelling import counted
 from asmgen.ptx import ops
 from asmgen.ptx.dsl.builder import ptx_builder
 from asmgen.ptx.dsl.declarations import Request
 from asmgen.ptx.dsl.declared import VectorRegister
-from asmgen.ptx.dsl.pointers import Ptr, at, is_alike, memory_type
+from asmgen.ptx.dsl.pointers import Ptr, at, memory_type
 from asmgen.ptx.dsl.words import Field, Words
 from asmgen.ptx.nodes import FunctionHeader, Variable
 
@@ -143,7 +144,7 @@ def field_offsets(types: Sequence[DType]) -> Iterator[int]:
     """Where each field of a C structure starts."""
     end = 0
     for dtype in types:
-        start = -(-end // dtype.size) * dtype.size
+        start = rounded_up(end, dtype.size)
         yield start
         end = start + dtype.size
 

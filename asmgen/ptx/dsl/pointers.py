@@ -9,7 +9,7 @@ from typing import Any, Generic, NoReturn, Self, TypeVar
 from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import current, mistake
 from asmgen.build.values import Register, Value, Var
-from asmgen.core.dtypes import DType, as_dtype, b8, u64, untyped
+from asmgen.core.dtypes import DType, as_dtype, b8, is_alike, u64, untyped
 from asmgen.ptx import ops
 from asmgen.ptx.dsl.declared import Declared
 from asmgen.ptx.dsl.values import Symbol
@@ -194,11 +194,6 @@ def memory_type(dtype: DType) -> DType:
     """The type that `ld` and `st` move a `dtype` as."""
     is_plain = dtype.is_integer or dtype.name in ("f32", "f64")
     return dtype if is_plain else untyped(dtype.size * 8)
-
-
-def is_alike(first: DType, second: DType) -> bool:
-    """Whether the two types are the same, or one is the other's bits."""
-    return first is second or (first.bits == second.bits and "bits" in (first.family, second.family))
 
 
 def _address_register(address: Value) -> Register:

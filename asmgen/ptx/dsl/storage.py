@@ -14,6 +14,7 @@ from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType, as_dtype, b8, pred, u64
 from asmgen.core.errors import BuildError
+from asmgen.core.numbers import rounded_up
 from asmgen.core.tensor_map import TensorMap
 from asmgen.ir import Parameter
 from asmgen.ptx import ops
@@ -124,16 +125,16 @@ def shared(
         return Ptr(_dynamic_shared(builder, open_ended=True), dtype, "shared")
 
     size = _count(shape) * dtype.size
-    if _aligned(body.static_shared, align) + size <= _STATIC_SHARED_BYTES:
-        body.static_shared = _aligned(body.static_shared, align) + size
+    if rounded_up(body.static_shared, align) + size <= _STATIC_SHARED_BYTES:
+        body.static_shared = rounded_up(body.static_shared, align) + size
         array = _declare(builder, "shared", name, dtype, size, align)
     else:
-        start = _aligned(body.dynamic_shared, align)
+        start = rounded_up(body.dynamic_shared, align)
         array = Ptr(
             _dynamic_shared(builder, open_ended=False), dtype, "shared", start, range(start, start + size)
         )
         body.dynamic_shared = start + size
-    total = body.static_shared if body.arena is None else _aligned(body.static_shared, _ARENA_ALIGNMENT)
+    total = body.static_shared if body.arena is None else rounded_up(body.static_shared, _ARENA_ALIGNMENT)
     if total + body.dynamic_shared > builder.target.shared_bytes:
         message = f"{name} brings the shared memory to {total + body.dynamic_shared} bytes"
         raise mistake(
@@ -204,7 +205,3 @@ def _alignment(align: int | None, dtype: DType) -> int:
             "shape", f"align is a power of two from {dtype.size} to {_ARENA_ALIGNMENT}, got {align!r}"
         )
     return align
-
-
-def _aligned(offset: int, align: int) -> int:
-    return -(-offset // align) * align

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from asmgen.core.numbers import rounded_up
 from asmgen.sim.gcn.dispatch import Dispatch
 from asmgen.sim.gcn.site import APERTURES
 from asmgen.sim.grid import Array, groups
@@ -59,8 +60,8 @@ class Spaces:
     def __init__(self, machine: Machine, dispatch: Dispatch) -> None:
         self._machine = machine
         self._lds_bytes, self._scratch_bytes = dispatch.lds_bytes, dispatch.scratch_bytes
-        self._lds_stride = -(-dispatch.lds_bytes // _ROW_BYTES) * _ROW_BYTES
-        self._scratch_stride = -(-dispatch.scratch_bytes // 16) * 16
+        self._lds_stride = rounded_up(dispatch.lds_bytes, _ROW_BYTES)
+        self._scratch_stride = rounded_up(dispatch.scratch_bytes, 16)
         size, stride = machine.batch.blocks * self._lds_stride, self._lds_stride
         self.lds = Region("shared", size, lambda at: f"byte {at % stride} of LDS", machine.launch.blank)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from asmgen.core.numbers import rounded_up
 from asmgen.ir import Resources, Signature
 from asmgen.sim.launch import Launch
 from asmgen.sim.memory import Region
@@ -19,6 +20,7 @@ from asmgen.sim.ptx.strand import LANES
 _ALLOCA_BYTES = 4096
 _RECURSION_BYTES = 16384
 _WORKSPACE_BYTES = 256
+_ROW_BYTES = 128
 _SHADOW_BYTES = 12
 """About how much the race detector keeps for each byte of shared memory."""
 
@@ -76,7 +78,7 @@ class Kernel:
             parameters=self._parameters(launch),
             shared_addresses=addresses,
             shared_variables=variables,
-            shared_bytes=_rounded(layout.end),
+            shared_bytes=rounded_up(layout.end, _ROW_BYTES),
             has_reserved=has_reserved,
             static_shared=self.resources.shared,
             local_bytes=_frame_bytes(self._routines) + stack,
@@ -128,7 +130,7 @@ def _frame_bytes(graph: dict[Routine, set[Routine]]) -> int:
     """The local memory that the deepest chain of calls takes, or an allowance if there is no deepest."""
     if not any(routine.frame.homes for routine in graph):
         return 0
-    needs = {routine: _rounded(routine.frame.end) for routine in graph}
+    needs = {routine: rounded_up(routine.frame.end, _ROW_BYTES) for routine in graph}
     try:
         callees_first = list(graphlib.TopologicalSorter(graph).static_order())
     except graphlib.CycleError:
@@ -136,7 +138,3 @@ def _frame_bytes(graph: dict[Routine, set[Routine]]) -> int:
     for routine in callees_first:
         needs[routine] += max((needs[callee] for callee in graph[routine]), default=0)
     return max(needs.values())
-
-
-def _rounded(size: int) -> int:
-    return -(-size // 128) * 128

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from asmgen.core.dtypes import DType
+from asmgen.core.numbers import rounded_up
 from asmgen.ir import Instruction
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.resolve import Symbol
@@ -59,7 +60,7 @@ class Layout:
         self.end = first
 
     def place(self, name: str, size: int, align: int, element_size: int = 1) -> Home:
-        address = -(-self.end // align) * align
+        address = rounded_up(self.end, align)
         self.end = address + size + GUARD_BYTES
         self.homes.append(Home(name, self.space, address, size, element_size))
         return self.homes[-1]

@@ -8,6 +8,7 @@ import numpy as np
 
 from asmgen.core.errors import KernelFault
 from asmgen.core.location import Origin
+from asmgen.core.numbers import rounded_up
 from asmgen.sim.grid import Array, Threads
 from asmgen.sim.memory import Extents
 from asmgen.sim.ptx.program import Routine, Slot
@@ -52,7 +53,7 @@ class Frame:
         self.registers = registers
         self.caller = caller
         self.path = path
-        self.base: int = -(-caller.end // _FRAME_ALIGNMENT) * _FRAME_ALIGNMENT if caller else 0
+        self.base: int = rounded_up(caller.end, _FRAME_ALIGNMENT) if caller else 0
         self.end: int = self.base + routine.frame.end
         self.locals: Extents[str] = Extents()
         frame: Frame | None = self

@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 
+from asmgen.core.numbers import rounded_up
 from asmgen.sim.grid import Array
 from asmgen.sim.ptx.semantics.calls import BUILTINS
 from asmgen.sim.ptx.strand import Strand
@@ -25,7 +26,7 @@ class _Reader:
     def take(self, code: str) -> int:
         """The next value of this `struct` type, at its natural alignment."""
         size = struct.calcsize(code)
-        start = -(-self._address // size) * size
+        start = rounded_up(self._address, size)
         self._address = start + size
         (piece,) = self._strand.machine.spaces.locate(
             self._strand, "generic", np.array([start]), size, align=1
