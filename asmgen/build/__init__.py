@@ -5,7 +5,7 @@ A vendor subclasses `Builder` to say how its operands are spelt and how sugar is
 """
 
 from asmgen.build.builder import Adapter, Builder, current
-from asmgen.build.control import Label, break_, continue_, label, loop, otherwise, when
+from asmgen.build.control import Label, break_, continue_, loop, otherwise, when
 from asmgen.build.kernel import Kernel
 from asmgen.build.ops import Op
 from asmgen.build.values import Value, Var, sink
@@ -21,7 +21,6 @@ __all__ = [
     "break_",
     "continue_",
     "current",
-    "label",
     "loop",
     "otherwise",
     "sink",

@@ -57,11 +57,6 @@ class Label(Argument):
         return f"<label {self.name}>"
 
 
-def label(name: str | None = None) -> Label:
-    """A new label, to `place()` later. It is called `name`, or as the Python variable that gets it."""
-    return Label(current().body, name or assigned_name(sys._getframe(1)) or "label")
-
-
 class _Entered:
     """A `with` statement around a block that has been opened."""
 

@@ -6,7 +6,6 @@ import contextlib
 import functools
 import inspect
 import itertools
-import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -225,30 +224,6 @@ class Kernel:
                 "parameter", f"the type of {name} can't be read: {error}", at=self._location
             ) from None
         return annotation
-
-
-def decorator(
-    dialect: str,
-    function: Callable[..., object] | None,
-    name_of: Callable[[str], str],
-    build: Callable[[str, Definition, Target], Module],
-    options: Sequence[str],
-) -> Any:
-    """What a vendor's `kernel` returns, which calls this: a `Kernel`, or without `function`, a decorator.
-
-    `name_of` gives the kernel's name from that of the function, and `build` is handed it.
-    """
-    frame = sys._getframe(2)
-    namespace = {} if frame.f_locals is frame.f_globals else dict(frame.f_locals)
-
-    def decorate(function: Callable[..., object]) -> Kernel:
-        if not callable(function):
-            raise mistake("parameter", f"kernel takes its settings by keyword, as in block={function!r}")
-        name = name_of(function.__name__)
-        named = functools.partial(build, name)
-        return Kernel(function, name, named, dialect=dialect, options=options, namespace=namespace)
-
-    return decorate if function is None else decorate(function)
 
 
 _LAUNCH_KEYWORDS = (

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from asmgen import build
 from asmgen.build.context import mistake
+from asmgen.build.decorator import local_names
 from asmgen.build.kernel import Definition
 from asmgen.core.spelling import did_you_mean
 from asmgen.core.targets import Target
@@ -120,8 +121,7 @@ def kernel(
     The settings are as for `ptx.kernel`. Each may be a function of compile-time parameters and of `target`,
     as in `block=lambda warps, target: warps * target.lanes`. With `wide`, indices always have 64 bits.
     """
-    frame = sys._getframe(1)
-    namespace = {} if frame.f_locals is frame.f_globals else dict(frame.f_locals)
+    namespace = local_names(sys._getframe(1))
     for each in settings.keys() - {*_SETTINGS}:
         raise mistake("parameter", f"kernel has no setting {each}={did_you_mean(each, _SETTINGS)}")
 

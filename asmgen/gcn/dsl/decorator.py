@@ -6,15 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, overload
 
 from asmgen.build import Kernel
-from asmgen.build.kernel import Definition, decorator
-from asmgen.core.targets import Target
+from asmgen.build.decorator import Function, Vendor
 from asmgen.gcn.dsl.builder import Builder
 from asmgen.gcn.dsl.emission import emit
 from asmgen.gcn.dsl.storage import param
 from asmgen.gcn.dsl.stream import identifier
-from asmgen.ir import Module
 
-Function = Callable[..., object]
+_VENDOR = Vendor(Builder, identifier, param, lambda: emit("s_endpgm"))
 
 
 @overload
@@ -45,15 +43,4 @@ def kernel(
 
     `options` go to llvm-mc. The other settings are as for `Builder`.
     """
-
-    def name_of(written: str) -> str:
-        return name or identifier(written).strip("_") or "kernel"
-
-    def build(entry: str, definition: Definition, target: Target) -> Module:
-        with definition.blamed():
-            builder = Builder(target, entry, **settings)
-            with builder:
-                parameters = [param(kind, each) for each, kind in definition.parameters.items()]
-        return definition.run(builder, parameters, lambda: emit("s_endpgm"))
-
-    return decorator("gcn", function, name_of, build, options)
+    return _VENDOR.decorator(function, name, options, settings)

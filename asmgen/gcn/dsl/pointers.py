@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import operator
 import typing
 from collections.abc import Sequence
-from typing import Any, Generic, NoReturn, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
+from asmgen.build.pointers import Pointer, as_index, not_an_index
+from asmgen.build.storage import no_parameter, pointer_parameter
 from asmgen.core.dtypes import DType, as_dtype, b32, is_alike, pred, register_type, s32, s64, u32, u64
 from asmgen.gcn.dsl.calls import Op
 from asmgen.gcn.dsl.conditions import common_type
@@ -25,14 +26,16 @@ _WIDEST = 16
 _GLOBAL_SIZES = {1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 12: "dwordx3", 16: "dwordx4"}
 
 
-class Ptr(Value, Generic[Element]):
+class Ptr(Pointer, Generic[Element]):
     """An address in `space`. Arithmetic counts elements, and `p[i]` loads or stores one.
 
     It is the sum of the parts that an instruction can add by itself: a `base`, which stays in SGPRs for as
     long as it can; a VGPR of `lanes`, which is known to fit 32 bits; and a constant `offset`, all in bytes.
     """
 
-    __slots__ = ("base", "element", "lanes", "offset", "space")
+    __slots__ = ("base", "lanes")
+
+    space: str
 
     def __init__(
         self,
@@ -92,8 +95,7 @@ class Ptr(Value, Generic[Element]):
         for part in parts:
             is_packed = part.dtype.name.startswith(f"{self.element}x")
             if not (is_alike(part.dtype, one) or is_packed or part.dtype is b32):
-                cure = f"convert it with .to({one})"
-                raise mistake("operand-type", f"{part!r} can't be stored where {self!r} points", cure)
+                raise self._not_stored(part, one)
         data = parts[0] if len(parts) == 1 else pack(parts)
         is_single = data.place.size == 1 and data.dtype.lanes == self.element.lanes
         size = min(self.element.size, 4) if is_single else 4 * data.place.size
@@ -130,14 +132,14 @@ class Ptr(Value, Generic[Element]):
     def __add__(self, index: Value | int) -> Ptr[Element]:  # type: ignore[override]
         if isinstance(index, Value):
             return self._indexed(_as_integer(index))
-        return self._moved(_as_index(index) * self.element.size)
+        return self._moved(as_index(index) * self.element.size)
 
     __radd__ = __add__  # type: ignore[assignment]
 
     def __sub__(self, index: Value | int) -> Ptr[Element]:  # type: ignore[override]
         if isinstance(index, Value):
             return self + -_as_integer(index).to(s64 if self.space == "global" else s32)
-        return self + -_as_index(index)
+        return self + -as_index(index)
 
     def __getitem__(self, index: Value | int) -> Register:
         return (self + index).load()
@@ -145,15 +147,9 @@ class Ptr(Value, Generic[Element]):
     def __setitem__(self, index: Value | int, value: Value | float | Sequence[Value | float]) -> None:
         (self + index).store(value)
 
-    def __iter__(self) -> NoReturn:
-        raise mistake("python-number", "a pointer has no end to iterate to; index it in a loop()")
-
-    def __repr__(self) -> str:
-        return f"<{self.space} Ptr[{self.element}]>"
-
     def _contents(self, count: int) -> tuple[DType, int]:
         """The type of the registers that hold `count` elements, and how many bytes those are."""
-        size = _as_index(count) * self.element.size
+        size = as_index(count) * self.element.size
         if count < 1 or (count > 1 and size % 4):
             raise mistake(
                 "shape", f"one element can be moved, or whole dwords, but not {count} of {self.element}"
@@ -207,8 +203,7 @@ class PtrVar(Ptr[Element]):
 
     def set(self, value: Ptr[Element], *, pred: Value | bool | None = None) -> None:
         """Point where `value` does, where `pred` holds."""
-        if not isinstance(value, Ptr) or (value.space, value.element) != (self.space, self.element):
-            raise mistake("operand-type", f"{self!r} can't be set to {value!r}")
+        self._require_like(value)
         self.base.set(value.address, pred=pred)
 
     def __iadd__(self, index: Value | int) -> Self:  # type: ignore[override]
@@ -238,17 +233,11 @@ def parameter_of(kind: Any, name: str) -> Parameter:
     """The parameter that the annotation `kind` asks for."""
     if typing.get_origin(kind) is typing.Annotated:
         kind = typing.get_args(kind)[0]
-    if kind is Ptr or typing.get_origin(kind) is Ptr:
-        element = next(iter(typing.get_args(kind)), Any)
-        return Parameter(name, "pointer", 8, None if element is Any else as_dtype(element))
+    if pointer := pointer_parameter(kind, name, Ptr):
+        return pointer
     if isinstance(kind, DType) and kind.bits in (8, 16, 32, 64):
         return Parameter(name, "scalar", kind.size, kind)
-    raise mistake(
-        "parameter",
-        f"the parameter {name} can't have the type {getattr(kind, '__name__', kind)}",
-        "give it a data type such as u32 or f32, or gcn.Ptr[dtype]; pass a flag as a u32",
-        "a parameter that is fixed at compile time goes after `*`",
-    )
+    raise no_parameter(kind, name, "or gcn.Ptr[dtype]")
 
 
 def _pieces(data: Register, size: int) -> list[tuple[int, int, Register]]:
@@ -268,14 +257,7 @@ def _scaled(index: Value, size: int) -> Value:
 def _as_integer(index: Value) -> Register:
     dtype = common_type("an index", index)
     if isinstance(index, Ptr) or dtype.is_float or dtype.lanes > 1 or dtype.bits not in (32, 64):
-        raise mistake("operand-type", f"a pointer moves by a whole number of elements, got {index!r}")
+        raise not_an_index(index)
     register = held(index)
     register = to_vgpr(register) if register.file == "a" else register
     return register if dtype.is_integer else register.view(as_dtype(f"u{dtype.bits}"))
-
-
-def _as_index(index: Any) -> int:
-    try:
-        return operator.index(index)
-    except TypeError:
-        raise mistake("operand-type", f"a number of elements is an integer, got {index!r}") from None

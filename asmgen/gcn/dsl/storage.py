@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import operator
 import sys
 from collections.abc import Sequence
 from typing import Any, overload
@@ -11,6 +9,7 @@ from typing import Any, overload
 from asmgen.build import Value
 from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import mistake
+from asmgen.build.storage import element_count, is_copy
 from asmgen.core.dtypes import DType, as_dtype, b8, b32, pred, register_type, u32, u64
 from asmgen.core.numbers import rounded_up
 from asmgen.gcn.dsl.builder import gcn_builder
@@ -54,11 +53,9 @@ def var(dtype: Any, initial: Any = None, *, count: int = 1, file: File = "v", na
     `count` makes a tuple. `file` is "v" for VGPRs, "a" for AGPRs, or "s" for one value in the whole wave.
     """
     builder, like = gcn_builder(), dtype
-    if isinstance(dtype, Value) and initial is None:
+    if is_copy(dtype, initial):
         initial = held(dtype)
         dtype, count = initial.dtype, len(initial)
-    elif isinstance(dtype, Value | int | float):
-        raise mistake("operand-type", f"var takes a data type first, as in var(u32, 0), got {dtype!r}")
     dtype, name = as_dtype(dtype), name or assigned_name(sys._getframe(1))
     if file not in ("v", "s", "a") or (file == "a" and builder.is_rdna):
         files = '"v" or "s"' if builder.is_rdna else '"v", "s" or "a"'
@@ -90,11 +87,8 @@ def shared(dtype: DType, shape: int | Sequence[int] | None = None, *, align: int
     if shape is None:
         inputs.dynamic_alignment = max(inputs.dynamic_alignment, align)
         return Ptr(inputs.register("dynamic_shared", "s", u32), dtype, "shared")
-    sides = shape if isinstance(shape, Sequence) else [shape]
-    if not all(hasattr(side, "__index__") and operator.index(side) > 0 for side in sides):
-        raise mistake("shape", f"the shape of an array is positive integers, got {shape!r}")
     start = rounded_up(inputs.shared_bytes, align)
-    end = start + math.prod(map(operator.index, sides)) * dtype.size
+    end = start + element_count(shape) * dtype.size
     if end > builder.target.shared_bytes:
         has = f"a work-group on {builder.target} has {builder.target.shared_bytes}"
         raise mistake("shared-memory", f"this brings LDS to {end} bytes, but {has}")

@@ -39,6 +39,7 @@ class Amd(Machine):
     """Emits GCN."""
 
     builder: gcn.Builder
+    pointer_type = gcn.Ptr
     has_local_memory = False
     leaves_kernel = False
 
@@ -53,10 +54,6 @@ class Amd(Machine):
 
     def parameter(self, kind: Any, name: str) -> Any:
         return gcn.param(kind, name)
-
-    def pointer_parameter(self, element: DType, name: str) -> Pointer:
-        pointer: Any = gcn.Ptr
-        return gcn.param(pointer[element], name)
 
     def finish(self) -> None:
         emit("s_endpgm")

@@ -27,6 +27,7 @@ class Machine(ABC):
 
     builder: Builder
     warp_size: int
+    pointer_type: ClassVar[Any]
     has_local_memory: ClassVar[bool]
     leaves_kernel: ClassVar[bool]
     """Whether `finish` can end some threads, and leave others running."""
@@ -43,8 +44,8 @@ class Machine(ABC):
     def parameter(self, kind: Any, name: str) -> Any:
         """A new parameter of a data type, or of a kind that the vendor's builder knows."""
 
-    @abstractmethod
-    def pointer_parameter(self, element: DType, name: str) -> Pointer: ...
+    def pointer_parameter(self, element: DType, name: str) -> Pointer:
+        return self.parameter(self.pointer_type[element], name)
 
     def constant_parameter(self, element: DType, shape: Sequence[int], name: str) -> Pointer:
         """An array that is passed by value, in constant memory."""

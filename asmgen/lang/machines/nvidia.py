@@ -53,6 +53,7 @@ class Nvidia(Machine):
 
     builder: ptx.Builder
     warp_size = 32
+    pointer_type = ptx.Ptr
     has_local_memory = True
     leaves_kernel = True
 
@@ -68,10 +69,6 @@ class Nvidia(Machine):
 
     def parameter(self, kind: Any, name: str) -> Any:
         return ptx.param(kind, name)
-
-    def pointer_parameter(self, element: DType, name: str) -> Pointer:
-        pointer: Any = ptx.Ptr
-        return ptx.param(pointer[element], name)
 
     def constant_parameter(self, element: DType, shape: Sequence[int], name: str) -> Pointer:
         body, size = self.builder.body, math.prod(shape) * element.size

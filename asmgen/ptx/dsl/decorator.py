@@ -6,15 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, overload
 
 from asmgen.build import Kernel
-from asmgen.build.kernel import Definition, decorator
-from asmgen.core.targets import Target
-from asmgen.ir import Module
+from asmgen.build.decorator import Function, Vendor
 from asmgen.ptx import ops
 from asmgen.ptx.dsl.builder import Builder
 from asmgen.ptx.dsl.registers import identifier
 from asmgen.ptx.dsl.storage import param
 
-Function = Callable[..., object]
+_VENDOR = Vendor(Builder, identifier, param, ops.ret)
 
 
 @overload
@@ -45,15 +43,4 @@ def kernel(
 
     `options` go to ptxas. The other settings are as for `Builder` and `launch_bounds`.
     """
-
-    def name_of(written: str) -> str:
-        return name or identifier(written).strip("_") or "kernel"
-
-    def build(entry: str, definition: Definition, target: Target) -> Module:
-        with definition.blamed():
-            builder = Builder(target, entry, **settings)
-            with builder:
-                parameters = [param(kind, each) for each, kind in definition.parameters.items()]
-        return definition.run(builder, parameters, ops.ret)
-
-    return decorator("ptx", function, name_of, build, options)
+    return _VENDOR.decorator(function, name, options, settings)

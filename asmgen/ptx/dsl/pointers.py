@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 import sys
-from typing import Any, Generic, NoReturn, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import current, mistake
+from asmgen.build.pointers import Pointer, as_index, not_an_index
 from asmgen.build.values import Register, Value, Var
 from asmgen.core.dtypes import DType, as_dtype, b8, is_alike, u64, untyped
 from asmgen.ptx import ops
@@ -20,14 +20,14 @@ SPACES = ("generic", "global", "shared", "local", "const", "param")
 _OFFSETS = range(-(1 << 31), 1 << 31)
 
 
-class Ptr(Value, Generic[Element]):
+class Ptr(Pointer, Generic[Element]):
     """An address in `space`. Arithmetic counts elements, and `p[i]` loads or stores one.
 
     A constant is kept as `offset`, in bytes from `base`, and goes into the address of the
     instruction that uses it. `bounds` are the offsets that lie within the array, where that is known.
     """
 
-    __slots__ = ("base", "bounds", "element", "offset", "space")
+    __slots__ = ("base", "bounds")
 
     spells_zero = False
 
@@ -67,14 +67,14 @@ class Ptr(Value, Generic[Element]):
     def __add__(self, index: Value | int) -> Ptr[Element]:  # type: ignore[override]
         if isinstance(index, Value):
             return self._indexed(index, self.element.size)
-        return self._moved(_as_index(index) * self.element.size)
+        return self._moved(as_index(index) * self.element.size)
 
     __radd__ = __add__  # type: ignore[assignment]
 
     def __sub__(self, index: Value | int) -> Ptr[Element]:  # type: ignore[override]
         if isinstance(index, Value):
             return self._indexed(index, -self.element.size)
-        return self._moved(-_as_index(index) * self.element.size)
+        return self._moved(-as_index(index) * self.element.size)
 
     def __getitem__(self, index: Value | int) -> Value:
         load = ops.ld[self._modifier()][memory_type(self.element)]
@@ -86,15 +86,8 @@ class Ptr(Value, Generic[Element]):
             value, constant = current().variable(self.element), value
             value.set(constant)
         elif not is_alike(value.dtype, self.element):
-            cure = f"convert it with .to({self.element})"
-            raise mistake("operand-type", f"{value!r} can't be stored where {self!r} points", cure)
+            raise self._not_stored(value, self.element)
         ops.st[self._modifier()][memory_type(self.element)](self + index, value)
-
-    def __iter__(self) -> NoReturn:
-        raise mistake("python-number", "a pointer has no end to iterate to; index it in a loop()")
-
-    def __repr__(self) -> str:
-        return f"<{self.space or 'any'} Ptr[{self.element}]>"
 
     def _modifier(self) -> str | None:
         return None if self.space == "generic" else self.space
@@ -112,7 +105,7 @@ class Ptr(Value, Generic[Element]):
     def _indexed(self, index: Value, stride: int) -> Ptr[Element]:
         is_integer = index.dtype.is_integer or index.dtype.family == "bits"
         if isinstance(index, Ptr) or not is_integer or index.dtype.bits > 64:
-            raise mistake("operand-type", f"a pointer moves by a whole number of elements, got {index!r}")
+            raise not_an_index(index)
         bits, name = self.dtype.bits, assigned_name(sys._getframe(1))
         if index.dtype.bits == 32 and bits == 64 and (stride > 0 or index.dtype.family == "signed"):
             scale = ops.mad.wide["s32" if index.dtype.family == "signed" else "u32"]
@@ -130,8 +123,7 @@ class PtrVar(Ptr[Element]):
 
     def set(self, value: Ptr[Element], *, pred: Value | bool | None = None) -> None:
         """Point where `value` does, where `pred` holds."""
-        if not isinstance(value, Ptr) or (value.space, value.element) != (self.space, self.element):
-            raise mistake("operand-type", f"{self!r} can't be set to {value!r}")
+        self._require_like(value)
         ops.mov[self.dtype](value, out=self.base, pred=pred)
 
     def __iadd__(self, index: Value | int) -> Self:  # type: ignore[override]
@@ -144,7 +136,7 @@ class PtrVar(Ptr[Element]):
         if isinstance(index, Value):
             self.set(self._indexed(index, stride))
         else:
-            ops.add[f"s{self.dtype.bits}"](self.base, _as_index(index) * stride, out=self.base)
+            ops.add[f"s{self.dtype.bits}"](self.base, as_index(index) * stride, out=self.base)
         return self
 
 
@@ -180,7 +172,7 @@ def at(base: Value, offset: int | None = None) -> Ptr[Any]:
 
     After a register or variable that was declared exactly, an offset of 0 is written out too.
     """
-    distance = 0 if offset is None else _as_index(offset)
+    distance = 0 if offset is None else as_index(offset)
     if isinstance(base, Ptr):
         is_exact = offset is not None and isinstance(base.base, Symbol) and base.bounds is None
         make = _WithOffset if is_exact else Ptr
@@ -201,12 +193,3 @@ def _address_register(address: Value) -> Register:
         raise mistake("operand-type", f"an address is an integer of 32 or 64 bits, got {address!r}")
     register = address.held()
     return register.view(as_dtype(f"u{register.dtype.bits}"))
-
-
-def _as_index(index: Any) -> int:
-    try:
-        return operator.index(index)
-    except TypeError:
-        raise mistake(
-            "operand-type", f"a pointer moves by a whole number of elements, got {index!r}"
-        ) from None

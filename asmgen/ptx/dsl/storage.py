@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import operator
 import sys
 import typing
 from collections.abc import Sequence
@@ -12,10 +10,11 @@ from typing import Any, Protocol, overload, runtime_checkable
 from asmgen.build import Value, Var
 from asmgen.build.bytecode import assigned_name
 from asmgen.build.context import mistake
+from asmgen.build.storage import element_count, is_copy, no_parameter, pointer_parameter
 from asmgen.core.dtypes import DType, as_dtype, b8, pred, u64
 from asmgen.core.errors import BuildError
 from asmgen.core.numbers import rounded_up
-from asmgen.core.tensor_map import TensorMap
+from asmgen.core.tensor_map import MAP_BYTES, TensorMap
 from asmgen.ir import Parameter
 from asmgen.ptx import ops
 from asmgen.ptx.dsl.builder import Builder, ptx_builder
@@ -25,7 +24,6 @@ from asmgen.ptx.dsl.values import Symbol
 
 _STATIC_SHARED_BYTES = 48 * 1024
 _ARENA_ALIGNMENT = 1024
-_TENSOR_MAP_BYTES = 128
 
 
 @runtime_checkable
@@ -57,7 +55,7 @@ def param(kind: Any, name: str | None = None) -> Any:
     symbol: Ptr[Any] = Ptr(Symbol(spelling, "param", body.scopes[0]), b8, "param")
 
     if parameter.kind == "tensor_map":
-        body.parameters.append((parameter, f".param .align 64 .b8 {spelling}[{_TENSOR_MAP_BYTES}]"))
+        body.parameters.append((parameter, f".param .align 64 .b8 {spelling}[{MAP_BYTES}]"))
         return Ptr(ops.cvta.param.u64(symbol, out=builder.variable(u64, name)).frozen(), b8, "generic")
     if parameter.kind == "pointer":
         body.parameters.append((parameter, f".param .u64 {spelling}"))
@@ -72,21 +70,15 @@ def _parameter(kind: Any, name: str) -> Parameter:
     if typing.get_origin(kind) is typing.Annotated:
         base, *details = typing.get_args(kind)
         kind = next((detail for detail in details if isinstance(detail, MapType)), base)
-    if kind is Ptr or typing.get_origin(kind) is Ptr:
-        element = next(iter(typing.get_args(kind)), Any)
-        return Parameter(name, "pointer", 8, None if element is Any else as_dtype(element))
+    if pointer := pointer_parameter(kind, name, Ptr):
+        return pointer
     if kind is TensorMap:
-        return Parameter(name, "tensor_map", _TENSOR_MAP_BYTES)
+        return Parameter(name, "tensor_map", MAP_BYTES)
     if isinstance(kind, DType) and kind is not pred:
         return Parameter(name, "scalar", kind.size, kind)
     if isinstance(kind, MapType) and not isinstance(kind, type):
         return kind.parameter(name)
-    raise mistake(
-        "parameter",
-        f"the parameter {name} can't have the type {getattr(kind, '__name__', kind)}",
-        "give it a data type such as u32 or f32, ptx.Ptr[dtype], or TensorMap; pass a flag as a u32",
-        "a parameter that is fixed at compile time goes after `*`",
-    )
+    raise no_parameter(kind, name, "ptx.Ptr[dtype], or TensorMap")
 
 
 @overload
@@ -97,10 +89,8 @@ def var(dtype: Ptr[Any], *, name: str | None = None) -> PtrVar[Any]: ...  # type
 def var(dtype: Value, *, name: str | None = None) -> Var: ...
 def var(dtype: Any, initial: Any = None, *, name: str | None = None) -> Any:
     """A register that can be assigned: `var(u32, 0)`, `var(f32)` with nothing in it yet, or `var(value)`."""
-    if isinstance(dtype, Value) and initial is None:
+    if is_copy(dtype, initial):
         dtype, initial = dtype.dtype, dtype
-    elif isinstance(dtype, Value | int | float):
-        raise mistake("operand-type", f"var takes a data type first, as in var(u32, 0), got {dtype!r}")
     register = ptx_builder().variable(as_dtype(dtype), name or assigned_name(sys._getframe(1)))
     if initial is not None:
         register.set(initial)
@@ -124,7 +114,7 @@ def shared(
     if shape is None:
         return Ptr(_dynamic_shared(builder, open_ended=True), dtype, "shared")
 
-    size = _count(shape) * dtype.size
+    size = element_count(shape) * dtype.size
     if rounded_up(body.static_shared, align) + size <= _STATIC_SHARED_BYTES:
         body.static_shared = rounded_up(body.static_shared, align) + size
         array = _declare(builder, "shared", name, dtype, size, align)
@@ -148,7 +138,9 @@ def local(
 ) -> Ptr[Any]:
     """An array in each thread's own memory, which unlike registers can be indexed at run time."""
     dtype, name = as_dtype(dtype), name or assigned_name(sys._getframe(1)) or "local"
-    return _declare(ptx_builder(), "local", name, dtype, _count(shape) * dtype.size, _alignment(align, dtype))
+    return _declare(
+        ptx_builder(), "local", name, dtype, element_count(shape) * dtype.size, _alignment(align, dtype)
+    )
 
 
 def _declare(builder: Builder, space: str, name: str, dtype: DType, size: int, align: int) -> Ptr[Any]:
@@ -187,13 +179,6 @@ def _contested() -> BuildError:
         "an array with no shape takes all the dynamic shared memory, and another array needs it too",
         "give each array a shape, or carve them all out of the one that has none",
     )
-
-
-def _count(shape: int | Sequence[int]) -> int:
-    sides = shape if isinstance(shape, Sequence) else [shape]
-    if not all(hasattr(side, "__index__") and operator.index(side) > 0 for side in sides):
-        raise mistake("shape", f"the shape of an array is positive integers, got {shape!r}")
-    return math.prod(map(operator.index, sides))
 
 
 def _alignment(align: int | None, dtype: DType) -> int:
