@@ -40,6 +40,7 @@ class Signature:
     memory that the kernel lays out itself; a launch gives it at least that many. `hidden` parameters
     are filled by the runtime, and `argument_bytes` is the size of all parameters, where that is fixed.
     The blocks of a `cooperative` kernel wait for one another, so all must be resident at once.
+    The driver reads the grid of one that `counts_clusters` as a number of clusters.
     `tiles` are the layouts that its builder put in shared memory, for a report to draw.
     """
 
@@ -52,4 +53,5 @@ class Signature:
     hidden: tuple[Parameter, ...] = ()
     argument_bytes: int | None = None
     cooperative: bool = False
+    counts_clusters: bool = False
     tiles: tuple[Any, ...] = field(default=(), compare=False, repr=False)

@@ -71,6 +71,7 @@ def signature(function: Function) -> Signature:
         block=extents.get("reqntid"),
         max_threads=math.prod(most) if most else None,
         cluster=extents.get("reqnctapercluster"),
+        counts_clusters="blocksareclusters" in extents,
     )
 
 

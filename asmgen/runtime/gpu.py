@@ -29,6 +29,10 @@ _NON_BLOCKING = 1
 
 _LATE = "kernels run after their launch returns, so the one at fault may have been launched before this line"
 
+FORKED = (
+    "a process can't use a GPU if it was forked from one that had; start it with multiprocessing's 'spawn'"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Driver:
@@ -59,7 +63,10 @@ class Driver:
 
     def call(self, function: Function, *arguments: object) -> Any:
         """What `function` returns beside its status, which must be success."""
-        status, *results = function(*arguments)
+        try:
+            status, *results = function(*arguments)
+        except RuntimeError as error:  # The bindings look for each function only when it is called.
+            raise DeviceError(f"the driver is older than its Python bindings ({error}); update it") from None
         if status:
             raise self.failure(status, function.__name__)
         return results[0] if results else None
@@ -116,9 +123,7 @@ class Gpu:
         return int(address) + lead
 
     def free(self, address: int) -> None:
-        # This fails only after a fault, which is reported elsewhere and has taken the memory with it.
-        with contextlib.suppress(AsmgenError), self._scope.beside_capture():
-            self._driver.free(address - address % ALIGNMENT)
+        _release(self._driver, self._scope, self._driver.free, address - address % ALIGNMENT)
 
     def write(self, address: int, source: int, size: int, stream: int) -> None:
         self._copy(self._driver.copy_in, address, source, size, stream)
@@ -176,12 +181,19 @@ class Gpu:
             return int(self._driver.call(self._driver.create_stream, _NON_BLOCKING))
 
 
+def _release(driver: Driver, scope: Scope, destroy: Function, resource: object) -> None:
+    """The garbage collector calls this on any thread, perhaps in the middle of a library's capture."""
+    # It fails only after a fault or a fork, which is reported elsewhere and has taken the resource with it.
+    with contextlib.suppress(AsmgenError), scope.beside_capture():
+        driver.call(destroy, resource)
+
+
 class _Executable:
     def __init__(self, driver: Driver, scope: Scope, handle: Any) -> None:
         self._driver = driver
         self._scope = scope
         self._handle = handle
-        weakref.finalize(self, driver.destroy_executable, handle).atexit = False
+        weakref.finalize(self, _release, driver, scope, driver.destroy_executable, handle).atexit = False
 
     def replay(self, stream: int) -> None:
         with self._scope.entered():

@@ -28,8 +28,8 @@ def tma_obstacle(array: object, store: bool = False) -> str | None:
     view = view_of(array)
     if not 1 <= view.ndim <= MOST_AXES:
         return f"the array must have 1 to {MOST_AXES} axes, and it has {view.ndim}"
-    if not all(1 <= extent <= 1 << 32 for extent in view.shape):
-        return f"each axis must have from 1 to 2**32 elements, and the shape is {view.shape}"
+    if not all(1 <= extent <= 1 << 31 for extent in view.shape):
+        return f"each axis must have from 1 to 2**31 elements, and the shape is {view.shape}"
     if view.shape[-1] > 1 and view.strides[-1] != 1:
         return f"the last axis must be contiguous, and its stride is {view.strides[-1]} elements"
     if excess := view.address % GRANULE:

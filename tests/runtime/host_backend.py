@@ -6,6 +6,7 @@ It lets the front be tested with no GPU. It also serves as the provider of the k
 import ctypes
 import dataclasses
 import itertools
+import os
 import struct
 from typing import NamedTuple
 
@@ -138,6 +139,22 @@ def host(monkeypatch):
     """A new device of this back end."""
     monkeypatch.setitem(backend.PROVIDERS, "host", __name__)
     return new_device()
+
+
+def error_after_fork(work):
+    """The message of what `work` raises in a child of this process."""
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            work()
+        except Exception as error:
+            os.write(writing, str(error).encode())
+        finally:
+            os._exit(0)
+    os.close(writing)
+    os.waitpid(child, 0)
+    with open(reading) as pipe:
+        return pipe.read()
 
 
 def scalar(dtype, name="n"):

@@ -28,6 +28,7 @@ def aligned(*shape):
         (aligned(8, 12), "multiples of 16 bytes, and that of axis 0 is 24"),
         (aligned(8, 16)[::-1], "that of axis 0 is -32"),
         (aligned(0, 16), "from 1 to"),
+        (np.broadcast_to(aligned(8), (2**31 + 1, 8)), "from 1 to"),
         (aligned(1, 1, 1, 1, 1, 8), "1 to 5 axes"),
     ],
 )

@@ -31,6 +31,11 @@ _MAP_TYPES = {
     dtypes.f64: "FLOAT64",
 }
 
+# On Blackwell, this bit of a map lets the copy engine touch so many bytes from the array's start.
+# Drivers before this one may set it for a smaller array, whose kernels then fault now and again. NVIDIA's
+# release notes say to clear it.
+_LARGE_BIT, _LARGE_BYTES, _MENDED_DRIVER = 85, 128 << 10, 13050
+
 
 def device_names() -> list[str]:
     """See `Provider`."""
@@ -57,7 +62,8 @@ class CudaBackend(Gpu):
     def __init__(self, index: int) -> None:
         device = call(cu.cuDeviceGet, index)
         self._context = Context(device)
-        super().__init__(DRIVER, self._context, _properties(device, f"cuda:{index}"))
+        self._version = call(cu.cuDriverGetVersion)
+        super().__init__(DRIVER, self._context, _properties(device, f"cuda:{index}", self._version))
 
     def load(
         self, module: Module, options: Sequence[str]
@@ -99,16 +105,24 @@ class CudaBackend(Gpu):
                 getattr(cu.CUtensorMapL2promotion, f"CU_TENSOR_MAP_L2_PROMOTION_{promotion}"),
                 getattr(cu.CUtensorMapFloatOOBfill, f"CU_TENSOR_MAP_FLOAT_OOB_FILL_{fill}"),
             )
-        return ctypes.string_at(encoded.getPtr(), MAP_BYTES)
+        data = bytearray(ctypes.string_at(encoded.getPtr(), MAP_BYTES))
+        if "sm_100" in target.provides and self._version < _MENDED_DRIVER and _reach(layout) < _LARGE_BYTES:
+            data[_LARGE_BIT // 8] &= ~(1 << _LARGE_BIT % 8)
+        return bytes(data)
 
 
-def _properties(device: Any, name: str) -> Properties:
+def _reach(layout: MapLayout) -> int:
+    """The bytes from the start of the array to the end of its last element."""
+    steps = zip(layout.shape, layout.strides, strict=True)
+    return sum((extent - 1) * stride for extent, stride in steps) + layout.dtype.size
+
+
+def _properties(device: Any, name: str, version: int) -> Properties:
     def get(attribute: str) -> int:
         key = getattr(cu.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{attribute}")
         return int(call(cu.cuDeviceGetAttribute, key, device))
 
     model = call(cu.cuDeviceGetName, 256, device).partition(b"\0")[0].decode(errors="replace")
-    version = call(cu.cuDriverGetVersion)
     target = _target(10 * get("COMPUTE_CAPABILITY_MAJOR") + get("COMPUTE_CAPABILITY_MINOR"))
     return Properties(
         name=name,

@@ -10,10 +10,11 @@ from typing import Any
 from cuda.bindings import driver as cu
 
 from asmgen.core.errors import AsmgenError, DeviceError
-from asmgen.runtime.gpu import Driver, kernel_fault
+from asmgen.runtime.gpu import FORKED, Driver, kernel_fault
 
 _FAULTS = {
     "CUDA_ERROR_ASSERT",
+    "CUDA_ERROR_CONTAINED",
     "CUDA_ERROR_HARDWARE_STACK_ERROR",
     "CUDA_ERROR_ILLEGAL_ADDRESS",
     "CUDA_ERROR_ILLEGAL_INSTRUCTION",
@@ -34,7 +35,9 @@ def failure(status: Any, action: str) -> AsmgenError:
     cause = f"{(cu.cuGetErrorString(status)[1] or b'unknown error').decode()} ({status.name})"
     if status.name in _FAULTS:
         return kernel_fault(cause, _FAULT_CURE)
-    return DeviceError(f"{action} failed: {cause}")
+    # No call is made before `cuInit`, so the driver has lost what that set up.
+    cure = f"; {FORKED}" if status.name == "CUDA_ERROR_NOT_INITIALIZED" else ""
+    return DeviceError(f"{action} failed: {cause}{cure}")
 
 
 DRIVER = Driver(

@@ -7,6 +7,7 @@ import itertools
 import math
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from cuda.bindings import driver as cu
@@ -50,6 +51,7 @@ class CudaEntry:
         self._context = context
         self._device = device
         self._name = signature.name
+        self._counts_clusters = signature.counts_clusters
         self._space = _ArgumentSpace([parameter.size for parameter in signature.parameters])
         self._lock = threading.Lock()
         with context.beside_capture():
@@ -74,6 +76,7 @@ class CudaEntry:
 
     def prepare(self, geometry: Geometry) -> Start:
         self._opt_in(geometry)
+        asked = _in_clusters(geometry) if self._counts_clusters else geometry
         # Locals, since every lookup shows in the cost of a launch.
         launch, function, space = cu.cuLaunchKernelEx, self._function, self._space
         configs: dict[int, Any] = {}
@@ -83,7 +86,7 @@ class CudaEntry:
             if config is None:
                 if len(configs) >= _MOST_STREAMS:
                     configs.clear()
-                config = configs[stream] = self._config(geometry, stream)
+                config = configs[stream] = self._config(asked, stream)
             data, table = space.parts
             data[:] = arguments
             # The driver refuses to run a function in another context than its own. So a thread that
@@ -150,6 +153,12 @@ class CudaEntry:
         attribute = getattr(cu.CUfunction_attribute, f"CU_FUNC_ATTRIBUTE_{name}")
         with self._context.entered():
             call(cu.cuFuncSetAttribute, self._function, attribute, value)
+
+
+def _in_clusters(geometry: Geometry) -> Geometry:
+    """The same launch of a `.blocksareclusters` kernel, whose code tells the driver what a cluster is."""
+    x, y, z = (side // step for side, step in zip(geometry.grid, geometry.cluster or (1, 1, 1), strict=True))
+    return replace(geometry, grid=(x, y, z), cluster=None)
 
 
 def _launch_attribute(name: str) -> Any:

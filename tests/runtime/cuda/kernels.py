@@ -83,6 +83,20 @@ PROBE = """
 }
 """
 
+COUNT_BLOCKS = """
+.version 9.0
+.target sm_90
+.address_size 64
+
+// Each thread adds one to `total`.
+.visible .entry count(.param .u64 total) .reqntid 32 .reqnctapercluster 2 .blocksareclusters
+{
+    .reg .u64 %total;
+    ld.param.u64 %total, [total];
+    red.global.add.u32 [%total], 1;
+}
+"""
+
 _BOX_COPY = """
 .version 8.0
 .target sm_90

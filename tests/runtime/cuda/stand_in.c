@@ -1,4 +1,4 @@
-/* A stand-in for libcuda with two GPUs, an sm_90 and an sm_80, whose memory is the host's.
+/* A stand-in for libcuda with three GPUs, an sm_90, an sm_80 and an sm_100, whose memory is the host's.
  *
  * It runs no kernel. It checks the context of each call and writes down what it was asked, which
  * shows that the calls are right. NVIDIA's own header holds it to the real driver's interface.
@@ -9,17 +9,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Read and set by the tests. */
 char journal[1 << 16];
 int refuse_cubins, pending_fault, parameter_sizes[16];
 
 static _Thread_local long contexts[16], depth;
-static int capturing;
+static _Thread_local CUstreamCaptureMode thread_mode;
+static CUstreamCaptureMode capture_mode;
+static int capturing, started_in;
 
 /* Each context, module and function is just its GPU's number plus one. */
 #define CURRENT (contexts[depth])
 #define NEEDS_CONTEXT if (!CURRENT) return CUDA_ERROR_INVALID_CONTEXT
+#define NEEDS_START if (started_in != getpid()) return CUDA_ERROR_NOT_INITIALIZED
 #define CAPTURE_STREAM ((CUstream)77)
 #define DONE return CUDA_SUCCESS
 
@@ -31,16 +35,16 @@ static void note(const char *format, ...) {
     va_end(values);
 }
 
-CUresult cuInit(unsigned flags) { DONE; }
+CUresult cuInit(unsigned flags) { if (!started_in) started_in = getpid(); NEEDS_START; DONE; }
 CUresult cuDriverGetVersion(int *version) { *version = 13020; DONE; }
 CUresult cuGetErrorString(CUresult error, const char **text) { *text = "so says the stand-in"; DONE; }
-CUresult cuDeviceGetCount(int *count) { *count = 2; DONE; }
+CUresult cuDeviceGetCount(int *count) { *count = 3; DONE; }
 CUresult cuDeviceGet(CUdevice *device, int index) { *device = index; DONE; }
 CUresult cuDeviceGetName(char *name, int size, CUdevice device) { snprintf(name, size, "Stand-in %d", device); DONE; }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
     switch (attribute) {
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = 9 - device; DONE;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = (int[]){9, 8, 10}[device]; DONE;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = 0; DONE;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = 10; DONE;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: *value = 1 << 20; DONE;
@@ -51,10 +55,15 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) { *context = (CUcontext)(device + 1L); DONE; }
 CUresult cuCtxGetCurrent(CUcontext *context) { *context = (CUcontext)CURRENT; DONE; }
-CUresult cuCtxPushCurrent(CUcontext context) { contexts[++depth] = (long)context; DONE; }
+CUresult cuCtxPushCurrent(CUcontext context) { NEEDS_START; contexts[++depth] = (long)context; DONE; }
 CUresult cuCtxPopCurrent(CUcontext *context) { *context = (CUcontext)contexts[depth--]; DONE; }
 CUresult cuCtxSynchronize(void) { NEEDS_CONTEXT; return pending_fault; }
-CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) { DONE; }
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    CUstreamCaptureMode previous = thread_mode;
+    thread_mode = *mode;
+    *mode = previous;
+    DONE;
+}
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
     NEEDS_CONTEXT;
@@ -140,6 +149,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) { NEEDS_CONTEXT; *stre
 CUresult cuStreamSynchronize(CUstream stream) { NEEDS_CONTEXT; return pending_fault; }
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) { note("wait %ld\n", (long)stream); DONE; }
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+    capture_mode = mode;
     return capturing++ ? CUDA_ERROR_ILLEGAL_STATE : CUDA_SUCCESS;
 }
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) { capturing = 0; *graph = (CUgraph)1; DONE; }
@@ -151,7 +161,11 @@ CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsigned lon
 }
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) { NEEDS_CONTEXT; note("replay %ld\n", (long)stream); DONE; }
 CUresult cuGraphDestroy(CUgraph graph) { DONE; }
-CUresult cuGraphExecDestroy(CUgraphExec executable) { DONE; }
+CUresult cuGraphExecDestroy(CUgraphExec executable) {
+    if (capturing && capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED && thread_mode != CU_STREAM_CAPTURE_MODE_RELAXED)
+        note("the capture is spoilt\n");
+    DONE;
+}
 CUresult cuEventCreate(CUevent *event, unsigned flags) { NEEDS_CONTEXT; *event = (CUevent)1; DONE; }
 CUresult cuEventRecord(CUevent event, CUstream stream) { note("record %ld\n", (long)stream); DONE; }
 CUresult cuEventSynchronize(CUevent event) { DONE; }

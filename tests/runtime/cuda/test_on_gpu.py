@@ -15,6 +15,7 @@ from asmgen.ptx import ptxas
 from asmgen.ptx.dialect import parse
 from asmgen.runtime import TensorMap, tma_obstacle, view_of
 from tests.runtime.cuda import kernels
+from tests.runtime.host_backend import error_after_fork
 
 pytestmark = [pytest.mark.target("sm_75"), pytest.mark.hardware]
 needs_hopper = pytest.mark.target("sm_90")
@@ -99,6 +100,13 @@ def test_the_kernel_sees_the_clusters_and_shared_memory_asked_for(device, option
 
 
 @needs_hopper
+def test_the_grid_counts_blocks_even_where_the_driver_counts_clusters(device):
+    total = np.zeros(1, np.uint32)
+    device.load(parse(kernels.COUNT_BLOCKS))["count"].launch(total, grid=(6, 5))
+    assert total[0] == 6 * 5 * 32
+
+
+@needs_hopper
 def test_occupancy_is_what_a_cooperative_grid_can_have(device):
     kernel, shared = device.load(parse(kernels.PROBE))["probe"], device.target.shared_bytes - 20_000
     assert kernel.resident_blocks(32, shared) == device.multiprocessors
@@ -170,6 +178,14 @@ def test_without_ptxas_the_driver_assembles(device, monkeypatch):
     with pytest.raises(AssemblyError) as caught:
         device.load(parse(kernels.ECHO.replace("ld.param.u16", "ld.param.u17") + "// é"))
     assert caught.value.line == 13
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_is_told_why_it_has_no_gpu(device):
+    kernel, x = device.load(kernels.saxpy())["saxpy"], device.empty(1, f32)
+    for _ in range(2):
+        kernel.launch(1.0, x, x, 0, grid=1)
+    assert "'spawn'" in error_after_fork(lambda: kernel.launch(1.0, x, x, 0, grid=1))
 
 
 def test_a_fault_is_reported_as_one(device):

@@ -153,6 +153,16 @@ def test_pytorch_captures_a_launch(torch, saxpy):
     assert y[0] == 3
 
 
+def test_pytorchs_capture_survives_the_end_of_one_of_our_graphs(device, torch, saxpy):
+    x = torch.ones(N, device="cuda")
+    ours, theirs = [device.capture(lambda: saxpy(1.0, x, x, N))], torch.cuda.CUDAGraph()
+    with torch.cuda.graph(theirs):
+        saxpy(1.0, x, x, N)
+        ours.clear()
+    theirs.replay()
+    assert x[0] == 2
+
+
 def test_cupy_captures_a_launch(cupy, saxpy):
     x, y = cupy.ones(N, "float32"), cupy.zeros(N, "float32")
     cupy.cuda.Device().synchronize()

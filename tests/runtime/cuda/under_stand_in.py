@@ -13,8 +13,9 @@ from asmgen.core.errors import AssemblyError, DeviceError, KernelFault, KernelWa
 from asmgen.ir import Parameter
 from asmgen.ptx.dialect import parse
 from asmgen.runtime import Device, Dispatcher, TensorMap, device_for, survey_devices, view_of
+from asmgen.runtime.cuda.driver import call
 from tests.runtime.cuda import kernels
-from tests.runtime.host_backend import kernel_of, module_of
+from tests.runtime.host_backend import error_after_fork, kernel_of, module_of
 from tests.runtime.test_libraries import Lender
 
 LIBRARY = ctypes.CDLL("libcuda.so.1")
@@ -42,13 +43,13 @@ def current_context():
 
 
 def test_devices_are_listed_and_described():
-    hopper, ampere = survey_devices()[0].devices
+    hopper, ampere, _ = survey_devices()[0].devices
     assert (hopper.target.name, ampere.target.name) == ("sm_90a", "sm_80")
     assert (ampere.name, ampere.multiprocessors, ampere.l2_bytes) == ("cuda:1", 10, 1 << 20)
     assert ampere.description == "Stand-in 1, with a driver for CUDA 13.2"
     assert device_for(np.zeros(1)) is Device("cuda") is hopper
-    with pytest.raises(DeviceError, match="no device cuda:2; this machine has cuda:0 or cuda:1"):
-        Device("cuda:2")
+    with pytest.raises(DeviceError, match="no device cuda:3; this machine has cuda:0, cuda:1 or cuda:2"):
+        Device("cuda:3")
 
 
 def test_each_parameter_gets_a_pointer_to_its_bytes():
@@ -75,6 +76,11 @@ def test_launch_options_become_attributes():
         "launch on 0 grid 1,1,1 block 1,1,1 shared 29500 stream 0",
         "launch on 1 grid 1,1,1 block 1,1,1 shared 0 stream 0",
     ]
+
+
+def test_a_kernel_whose_grid_is_read_as_clusters_still_gets_the_blocks_asked_for():
+    Device().load(parse(kernels.COUNT_BLOCKS))["count"].launch(None, grid=(6, 5))
+    assert journal() == ["launch on 0 grid 3,5,1 block 32,1,1 shared 0 stream 0"]
 
 
 def test_occupancy_comes_from_the_driver():
@@ -108,6 +114,18 @@ def test_a_tensor_map_is_encoded_from_the_innermost_axis_out():
         kernel_of(Device("cuda:1"), parameter, target="sm_80").launch(tensor_map, grid=1)
 
 
+@pytest.mark.parametrize(
+    ("name", "rows", "is_mended"), [("cuda:2", 1023, True), ("cuda:2", 1024, False), ("cuda:0", 1023, False)]
+)
+def test_blackwell_is_not_told_that_an_array_below_128_kib_is_large(name, rows, is_mended):
+    SIZES[0] = 128
+    tensor_map = TensorMap(Device(name).empty((rows, 32), f32), f32, (8, 32))
+    kernel_of(Device(name), Parameter("a", "tensor_map", 128), target="sm_90").launch(tensor_map, grid=1)
+    words = list(struct.unpack("<16Q", b"\xab" * 128))
+    words[1] &= ~(is_mended << 21)
+    assert journal()[-1].split()[-1] == struct.pack("<16Q", *words).hex()
+
+
 def test_a_foreign_array_is_ordered_with_the_default_stream():
     array = Device("cuda:1").from_numpy(np.arange(4, dtype=np.float32))
     foreign = Lender(array.__dlpack__)
@@ -128,6 +146,24 @@ def test_a_graph_is_captured_on_its_own_stream_and_timed_between_events():
         "replay 0",
         "record 0",
     ]
+
+
+def test_a_graph_that_dies_does_not_spoil_a_librarys_strict_capture():
+    graphs = [Device().capture(lambda: None)]
+    driver.cuStreamBeginCapture(8, driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL)
+    graphs.clear()
+    driver.cuStreamEndCapture(8)
+    assert journal() == []
+
+
+def test_a_forked_process_is_told_why_it_has_no_gpu():
+    device = Device()
+    assert "'spawn'" in error_after_fork(lambda: device.empty(1, f32))
+
+
+def test_a_function_that_the_driver_lacks_is_named():
+    with pytest.raises(DeviceError, match=r"older than its Python bindings .*cuMemGetInfo"):
+        call(driver.cuMemGetInfo)
 
 
 def test_a_cubin_that_the_driver_refuses_is_given_as_ptx():
