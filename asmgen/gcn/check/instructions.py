@@ -8,6 +8,7 @@ from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.targets import Target
 from asmgen.gcn.binding import OPAQUE, bind_module, binder, mismatches, wave_sizes
 from asmgen.gcn.check.findings import error, finding
+from asmgen.gcn.check.overlaps import harmless_overlaps
 from asmgen.gcn.meaning import resolve
 from asmgen.gcn.operands import Resolved
 from asmgen.ir import Module
@@ -21,9 +22,12 @@ def check_instructions(module: Module, target: Target) -> Iterator[Diagnostic]:
         if mismatch.code != OPAQUE:
             hints = _wave_hints(resolve(instruction, module), target, waves[instruction])
             yield error(mismatch.code, instruction, mismatch.message, *mismatch.notes, *hints)
-    for instruction, bound in bind_module(module, target, strict=False).items():
+    bindings = bind_module(module, target, strict=False)
+    harmless = harmless_overlaps(module, target, bindings)
+    for instruction, bound in bindings.items():
         for doubt in bound.doubts:
-            yield finding("warning", doubt.code, instruction, doubt.message, *doubt.notes)
+            if doubt.code != "overlap" or instruction not in harmless:
+                yield finding("warning", doubt.code, instruction, doubt.message, *doubt.notes)
 
 
 def _wave_hints(resolved: Resolved, target: Target, wave: int) -> list[str]:

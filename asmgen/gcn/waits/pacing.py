@@ -3,7 +3,7 @@
 A pipelined kernel reads one buffer while loads into another are in flight, and no analysis of registers can
 see that the two differ. So a load is `paced` if a written wait completes it, LDS is read after that wait,
 and no loop can issue it over and over without such a wait. Then only an access that is `early`, before any
-such wait, must wait for it.
+such wait, may have to wait for it. It surely must if it is `unfed`: nothing else has written LDS either.
 
 And a write may cross a barrier that is `repeated`: a full wait and another barrier come before any read.
 """
@@ -18,7 +18,7 @@ from asmgen.gcn.waits.operations import Queue, capacities
 
 
 def with_pacing(code: Code) -> Code:
-    """`code` with the traits `paced`, `early` and `repeated`."""
+    """`code` with the traits `paced`, `early`, `unfed` and `repeated`."""
     loads, barriers = code.having("direct"), code.having("barrier")
     if not loads and not barriers:
         return code
@@ -61,10 +61,13 @@ def _with_loads(code: Code, walker: _Walker, loads: list[int]) -> Code:
         for load in loads
         if not before_an_access.isdisjoint(landings[load]) and not repeats_unwaited(walker.block_of[load])
     ]
-    early = _reached(_entries(code), lambda node: () if node in waits else walker.successors(node))
-    return code.marking(paced, "paced").marking(
-        early.intersection(accesses + code.having("barrier")), "early"
-    )
+
+    def before_any(ends: set[int]) -> set[int]:
+        reached = _reached(_entries(code), lambda node: () if node in ends else walker.successors(node))
+        return reached.intersection(accesses + code.having("barrier"))
+
+    early, unfed = before_any(waits), before_any(waits | set(code.having("writes:lds")).difference(loads))
+    return code.marking(paced, "paced").marking(early, "early").marking(unfed, "unfed")
 
 
 def _entries(code: Code) -> list[int]:

@@ -92,6 +92,33 @@ def test_what_llvm_mc_takes_but_changes_or_the_hardware_spoils_is_a_warning(text
     assert [(found.severity, found.code) for found in check(text)] == [("warning", code)]
 
 
+@pytest.mark.parametrize(
+    ("operands", "then", "is_spoilt"),
+    [
+        ("v[2:3], null, v8, v9, v[1:2]", "v_mov_b32 v0, v2", False),
+        ("v[2:3], null, v8, v9, v[1:2]", "v_mov_b32 v3, 0\nv_mov_b32 v0, v3", False),
+        (
+            "v[2:3], null, v8, v9, v[1:2]",
+            "v_mad_u64_u32 v[4:5], null, v8, v9, v[2:3]\nv_mov_b32 v0, v4",
+            False,
+        ),
+        (
+            "v[2:3], null, v8, v9, v[1:2]",
+            "v_mad_u64_u32 v[4:5], null, v8, v9, v[2:3]\nv_mov_b32 v0, v5",
+            True,
+        ),
+        ("v[2:3], null, v8, v9, v[1:2]", "s_cbranch_scc0 on\nv_mov_b32 v3, 0\non: v_mov_b32 v0, v3", True),
+        ("v[2:3], s4, v8, v9, v[1:2]", "s_mov_b32 s0, s4", True),
+        ("v[2:3], null, v8, v9, v[1:2] clamp", "v_mov_b32 v0, v2", True),
+        ("v[2:3], null, v2, v9, v[1:2]", "v_mov_b32 v0, v2", True),
+        ("v[2:3], null, v8, v9, v[3:4]", "v_mov_b32 v0, v2", True),
+    ],
+)
+def test_a_result_may_overlap_the_high_half_of_an_addend_that_nothing_depends_on(operands, then, is_spoilt):
+    found = asmgen.check(gcn.parse(f"v_mad_u64_u32 {operands}\n{then}\n", "gfx1100"))
+    assert ("overlap" in [each.code for each in found]) == is_spoilt
+
+
 def test_a_misspelt_register_is_caught_before_the_linker_would():
     assert "no register or symbol vv1" in check("v_mov_b32 v0, vv1")[0].message
 

@@ -209,6 +209,24 @@ MEMORY = {
         ds_read_b32 v3, v0
         s_cbranch_scc0 again
     """,
+    "what was written to LDS is read while a pipeline fills": """
+        ds_write_b32 v0, v4
+        s_waitcnt lgkmcnt(0)
+        s_barrier
+        global_load_lds_dword v[0:1], off
+        ds_read_b32 v3, v0
+        s_waitcnt lgkmcnt(0)
+        s_barrier
+        s_waitcnt vmcnt(0)
+        ds_read_b32 v4, v0
+    """,
+    "a read before a pipeline has filled can only be of what it loads": """
+        global_load_lds_dword v[0:1], off
+        +s_waitcnt vmcnt(0)
+        ds_read_b32 v3, v0
+        s_waitcnt vmcnt(0)
+        ds_read_b32 v4, v0
+    """,
     "a label below a jump does not start a pipeline anew": """
         global_load_lds_dword v[0:1], off
         global_load_lds_dword v[0:1], off
