@@ -6,21 +6,13 @@ processes may share the folder without locks, and a damaged entry reads as a mis
 
 import contextlib
 import hashlib
-import os
+from collections.abc import Callable
 from pathlib import Path
 
 from asmgen.core.files import replace_file
+from asmgen.core.folders import cache_folder
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
-
-
-def cache_folder() -> Path:
-    """Where entries are kept: `ASMGEN_CACHE_DIR`, or the user's cache folder."""
-    if chosen := os.environ.get("ASMGEN_CACHE_DIR"):
-        return Path(chosen)
-    import platformdirs
-
-    return platformdirs.user_cache_path("asmgen")
 
 
 def cache_key(*parts: str | bytes) -> str:
@@ -34,12 +26,28 @@ def cache_key(*parts: str | bytes) -> str:
 
 def load(section: str, key: str) -> bytes | None:
     """The payload stored under `key`, unless it is missing or damaged."""
-    return read(cache_folder() / section / key, key)
+    folder = cache_folder()
+    return read(folder / section / key, key) if folder else None
 
 
 def store(section: str, key: str, payload: bytes) -> None:
     """Keep `payload` under `key`."""
-    write(cache_folder() / section / key, key, payload)
+    if folder := cache_folder():
+        write(folder / section / key, key, payload)
+
+
+def assembled(section: str, key: str, run: Callable[[], tuple[bytes, bytes]]) -> tuple[bytes, bytes]:
+    """An assembler's log and its output, from an earlier `run` if there was one.
+
+    The log is kept, and not its diagnostics, because equal text may come from different places.
+    """
+    entry = load(section, key)
+    if entry is None:
+        log, output = run()
+        entry = log.replace(b"\0", b"") + b"\0" + output
+        store(section, key, entry)
+    log, _, output = entry.partition(b"\0")
+    return log, output
 
 
 def read(path: Path, key: str) -> bytes | None:

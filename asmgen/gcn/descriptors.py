@@ -9,7 +9,7 @@ from asmgen.gcn.meaning import evaluate
 from asmgen.gcn.syntax.tokens import Mistake, unquoted
 from asmgen.ir import Directive, Module
 
-_PREFIX = ".amdhsa_"
+PREFIX = ".amdhsa_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +44,8 @@ def _read(module: Module) -> dict[str, Descriptor]:
         elif opening and statement.name == ".end_amdhsa_kernel":
             descriptor = _descriptor(module, opening, fields)
             found[descriptor.name], opening = descriptor, None
-        elif opening and statement.name.startswith(_PREFIX):
-            fields[statement.name.removeprefix(_PREFIX)] = statement
+        elif opening and statement.name.startswith(PREFIX):
+            fields[statement.name.removeprefix(PREFIX)] = statement
     if opening:
         mistake = Mistake("this .amdhsa_kernel has no .end_amdhsa_kernel", code="truncated")
         raise mistake.at(opening.location, opening.text)

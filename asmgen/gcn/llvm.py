@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import os
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from asmgen.core import cache
 from asmgen.core.diagnostics import Diagnostic, Severity
 from asmgen.core.errors import AssemblyError, ToolError, UsageError
-from asmgen.core.programs import execute, require_words
+from asmgen.core.programs import execute, read_elf, require_words, workshop
 from asmgen.core.targets import Target, as_target
 from asmgen.gcn import structure
 from asmgen.gcn.descriptors import descriptors
@@ -50,12 +49,7 @@ def assemble(module: Module, target: Target | None = None, options: Sequence[str
     text = _text(listing.module)
     arguments = [*_target_arguments(wanted, structure.wave_size(module)), *options]
     key = cache.cache_key(llvm.banner, text, *arguments)
-    entry = cache.load("llvm", key)
-    if entry is None:
-        entry = b"\0".join(_run(llvm, text, listing, wanted, arguments))
-        cache.store("llvm", key, entry)
-    # The log is kept, and not its diagnostics, because equal text may come from different places.
-    log, _, image = entry.partition(b"\0")
+    log, image = cache.assembled("llvm", key, lambda: _run(llvm, text, listing, wanted, arguments))
     return Binary(image, target, declared_resources(module), _diagnostics(log, listing))
 
 
@@ -84,8 +78,7 @@ def _run(
     llvm: Llvm, text: bytes, listing: Listing, target: TargetId, arguments: list[str]
 ) -> tuple[bytes, bytes]:
     """What the two programs said, and the code object that they made."""
-    with tempfile.TemporaryDirectory(prefix="asmgen-") as folder:
-        Path(folder, _SOURCE).write_bytes(text)
+    with workshop(_SOURCE, text) as folder:
         # Relative names keep the folder's random one out of the code object.
         done = execute(llvm.assembler, [*arguments, _SOURCE, "-o", _OBJECT], folder)
         log = done.stdout
@@ -96,7 +89,7 @@ def _run(
             done = execute(llvm.linker, ["-shared", _OBJECT, "-o", _OUTPUT], folder)
             log += done.stdout
         if done.returncode == 0:
-            return log.replace(b"\0", b""), Path(folder, _OUTPUT).read_bytes()
+            return log, read_elf(Path(folder, _OUTPUT))
     errors = [found for found in _diagnostics(log, listing) if found.severity == "error"]
     if not errors:
         message = f"{os.path.basename(done.args[0])} {llvm.version} ended with status {done.returncode}"

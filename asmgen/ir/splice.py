@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from asmgen.core.location import Origin
 from asmgen.ir.dialect import Dialect
+from asmgen.ir.module import Function, Module
 from asmgen.ir.statements import Instruction, Label, ScopeClose, ScopeOpen, Statement, Trivia
 
 _NEIGHBOURHOOD = 64
@@ -68,6 +69,19 @@ def _ends_line(statement: Statement) -> bool:
     return statement.gaps[-1].endswith(("\n", "\r", "\ufeff"))
 
 
+def remains(removed: Statement, before: str, after: str) -> Trivia:
+    """What is left of a statement that had these margins: the comments beside it, and its line end."""
+    return Trivia((before + after.lstrip(" \t"),), removed.origin)
+
+
+def spliced(module: Module, changes: Iterable[tuple[Function, Sequence[Statement]]]) -> Module:
+    """`module`, which has no macros, with new statements for some of its functions."""
+    statements = list(module.expanded)
+    for function, new in sorted(changes, key=lambda change: -change[0].start):
+        statements[function.start : function.stop] = new
+    return replace(module, statements=tuple(statements))
+
+
 class Splicer:
     """Collects the statements of an edited module, from first to last."""
 
@@ -91,7 +105,7 @@ class Splicer:
         if not snippets:
             is_bare_line = self._at_line_start() and _ends_line(old) and not (before + after).strip()
             if not is_bare_line:
-                self.statements.append(Trivia((before + after.lstrip(" \t"),), old.origin))
+                self.statements.append(remains(old, before, after))
             return
         if before.strip() and snippets[0].lines[0].startswith(before.strip()):
             before = _INDENT.findall(before)[0]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 R = TypeVar("R", bound=Hashable)
@@ -58,18 +58,28 @@ class FlowGraph(Generic[R]):
         return [range(run[0].start, run[-1].stop) for run in dead]
 
     def search(self) -> Iterator[tuple[int, bool]]:
-        """A depth-first search: each block with True as it is entered, and with False as it is left."""
-        seen: set[int] = set()
-        pending = [(0, True)] if self.blocks else []
-        while pending:
-            number, entering = pending.pop()
-            if entering:
-                if number in seen:
-                    continue
-                seen.add(number)
-                pending.append((number, False))
-                pending += [(successor, True) for successor in reversed(self.blocks[number].successors)]
-            yield number, entering
+        """A search from the function's start, as by `depth_first`."""
+        return depth_first(self.blocks, [0] if self.blocks else [])
+
+
+def depth_first(
+    blocks: Sequence[Block], roots: Iterable[int], *, last_first: bool = False
+) -> Iterator[tuple[int, bool]]:
+    """Each block that `roots` reach, with True as it is entered, and with False as it is left.
+
+    With `last_first`, a block's jumps are followed before the way on from it.
+    """
+    seen: set[int] = set()
+    pending = [(root, True) for root in roots][::-1]
+    while pending:
+        number, entering = pending.pop()
+        if entering:
+            if number in seen:
+                continue
+            seen.add(number)
+            pending.append((number, False))
+            pending += [(each, True) for each in blocks[number].successors[:: 1 if last_first else -1]]
+        yield number, entering
 
 
 def _blocks(steps: Sequence[Step[R]]) -> list[Block]:

@@ -6,7 +6,7 @@ import collections
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from asmgen.passes.flow import Block
+from asmgen.passes.flow import Block, depth_first
 
 
 class BlockLoop(NamedTuple):
@@ -19,17 +19,9 @@ class BlockLoop(NamedTuple):
     is_innermost: bool
 
 
-def reverse_postorder(blocks: Sequence[Block], entry: int) -> dict[int, int]:
-    """The place of each block that `entry` reaches, in an order in which only a loop leads back."""
-    left, seen = [], set()
-    pending = [(entry, True)]
-    while pending:
-        block, entering = pending.pop()
-        if not entering:
-            left.append(block)
-        elif block not in seen:
-            seen.add(block)
-            pending += [(block, False), *[(each, True) for each in blocks[block].successors]]
+def reverse_postorder(blocks: Sequence[Block], *entries: int) -> dict[int, int]:
+    """The place of each block that `entries` reach, in an order in which only a loop leads back."""
+    left = [block for block, entering in depth_first(blocks, entries, last_first=True) if not entering]
     return {block: place for place, block in enumerate(reversed(left))}
 
 

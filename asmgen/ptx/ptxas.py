@@ -6,7 +6,6 @@ import functools
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 from asmgen.core import cache
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import AssemblyError, ToolError, UsageError
-from asmgen.core.programs import execute, require_words
+from asmgen.core.programs import execute, read_elf, require_words, workshop
 from asmgen.core.targets import Target, all_targets
 from asmgen.ir import Binary, Module
 from asmgen.ir.listing import Listing
@@ -60,12 +59,7 @@ def assemble(module: Module, target: Target | None = None, options: Sequence[str
     listing = Listing(module)
     arguments = ["--verbose", f"--gpu-name={target}", *options]
     key = cache.cache_key(ptxas.banner, listing.text, *arguments)
-    entry = cache.load("ptxas", key)
-    if entry is None:
-        entry = b"\0".join(_run(ptxas, listing, target, arguments))
-        cache.store("ptxas", key, entry)
-    # The log is kept, and not its diagnostics, because equal text may come from different places.
-    raw_log, _, image = entry.partition(b"\0")
+    raw_log, image = cache.assembled("ptxas", key, lambda: _run(ptxas, listing, target, arguments))
     log = raw_log.decode(errors="replace")
     return Binary(image, target, read_resources(log), read_diagnostics(log, listing))
 
@@ -92,13 +86,12 @@ def oldest_that_runs(written_for: Target | None) -> Target:
 
 def _run(ptxas: Ptxas, listing: Listing, target: Target, arguments: list[str]) -> tuple[bytes, bytes]:
     """What ptxas said, and the cubin that it made."""
-    with tempfile.TemporaryDirectory(prefix="asmgen-") as folder:
-        source, output = Path(folder, "module.ptx"), Path(folder, "module.cubin")
-        source.write_bytes(_LINE_MARKER.sub(b"", listing.text))
+    with workshop("module.ptx", _LINE_MARKER.sub(b"", listing.text)) as folder:
+        output = Path(folder, "module.cubin")
         # Relative names keep the folder's random one out of the cubin.
-        done = execute(ptxas.path, [*arguments, source.name, "--output-file", output.name], folder)
+        done = execute(ptxas.path, [*arguments, "module.ptx", "--output-file", output.name], folder)
         if done.returncode == 0 and output.exists():
-            return done.stdout.replace(b"\0", b""), output.read_bytes()
+            return done.stdout, read_elf(output)
     log = done.stdout.decode(errors="replace")
     if f"'{target}' is not defined for option" in log:
         raise ToolError(f"ptxas {ptxas.version} makes no code for {target}; `{_INSTALL}` gets a newer one")

@@ -11,7 +11,7 @@ from asmgen.gcn.virtual import Virtual
 from asmgen.spec import Mismatch, Variant, alternatives
 
 _EVERY_ROW = 0xF
-_WHOLE_REGISTER = ("DWORD", 6)
+WHOLE_REGISTER = ("DWORD", 6)
 _PRESERVE = ("UNUSED_PRESERVE", 2)
 
 
@@ -53,7 +53,7 @@ def _is_partial(result: BoundOperand, is_masked: bool) -> bool:
 def _options_mask_the_result(variant: Variant, options: Mapping[str, SettingValue]) -> bool:
     classes = variant.subjects("is")
     if "sdwa" in classes:
-        is_narrow = options.get("dst_sel", "DWORD") not in _WHOLE_REGISTER
+        is_narrow = options.get("dst_sel", "DWORD") not in WHOLE_REGISTER
         return is_narrow and options.get("dst_unused", "UNUSED_PRESERVE") in _PRESERVE
     if "dpp" in classes and "dpp8" not in options:
         masks = [options.get(name, _EVERY_ROW) for name in ("row_mask", "bank_mask")]

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from asmgen.gcn.binding.cells import Cell
-from asmgen.gcn.operands import SettingValue, Value
+from asmgen.gcn.operands import Literal, SettingValue, Value
 from asmgen.spec import Kind, Mismatch, Variant
 from asmgen.spec.forms import Role
 
+_LONGEST_CLAUSE = 64
 _SHORT_FORMATS = ("sop1", "sop2", "sopc", "sopk", "sopp", "vop1", "vop2", "vopc")
 
 
@@ -90,6 +91,13 @@ class Bound:
         has_literal |= self.is_a("state_write") and not self.operands[-1].cells
         is_extended = has_literal or self.is_a("dpp") or self.is_a("sdwa")
         return (1 if self.format in _SHORT_FORMATS else 2) * (1 + self.is_a("block_scaled")) + is_extended
+
+    @property
+    def clause_length(self) -> int:
+        """How many of the next instructions this one makes a clause of."""
+        if self.is_a("clause") and isinstance(length := self.operands[0].value, Literal):
+            return 1 + int(length.value) % _LONGEST_CLAUSE
+        return 0
 
     def is_a(self, group: str) -> bool:
         """Whether an `is` line puts this, or its second half, into the class `group`."""

@@ -12,14 +12,13 @@ from asmgen.gcn import structure
 from asmgen.gcn.binding import binder
 from asmgen.gcn.check.fields import CDNA, FIELDS
 from asmgen.gcn.check.findings import error
-from asmgen.gcn.descriptors import Descriptor, descriptors
+from asmgen.gcn.descriptors import PREFIX, Descriptor, descriptors
 from asmgen.gcn.meaning import program
 from asmgen.gcn.syntax.expressions import compile_expression
 from asmgen.gcn.syntax.tokens import unquoted
 from asmgen.ir import Directive, Module, Statement, Trivia
 from asmgen.spec.expressions import describe
 
-_PREFIX = ".amdhsa_"
 _MOST_USER_SGPRS = 16
 _SHARED_VGPR_LIMIT = 63
 
@@ -50,7 +49,7 @@ def _blocks(module: Module) -> Iterator[Diagnostic]:
             fields = None
         elif fields is None or isinstance(statement, Trivia):
             continue
-        elif not name.startswith(_PREFIX):
+        elif not name.startswith(PREFIX):
             cure = "move this above the .amdhsa_kernel"
             yield error("descriptor", statement, "only .amdhsa_ fields can stand in a descriptor", cure)
         elif (first := fields.setdefault(name, statement)) is not statement:
@@ -61,7 +60,7 @@ def _fields(module: Module, descriptor: Descriptor, target: Target) -> Iterator[
     for name, statement in descriptor.statements.items():
         field, value = FIELDS.get(name), descriptor.values.get(name)
         if field is None:
-            hint = did_you_mean(statement.name, [_PREFIX + known for known in FIELDS])
+            hint = did_you_mean(statement.name, [PREFIX + known for known in FIELDS])
             yield error("descriptor", statement, f"a descriptor has no field {statement.name}{hint}")
         elif field.on and target.name not in field.on:
             message = f"{statement.name} needs {one_of(field.on)}, but the target is {target}"
@@ -81,7 +80,7 @@ def _fields(module: Module, descriptor: Descriptor, target: Target) -> Iterator[
             yield error(
                 "descriptor",
                 descriptor.statement,
-                f"the descriptor of {descriptor.name} needs {_PREFIX}{name}",
+                f"the descriptor of {descriptor.name} needs {PREFIX}{name}",
             )
 
 

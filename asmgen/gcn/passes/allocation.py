@@ -14,8 +14,9 @@ from asmgen.gcn.passes.machine import FILES, Limits, Usage
 from asmgen.gcn.passes.operations import traits
 from asmgen.gcn.syntax.scanner import Scanner, margins
 from asmgen.gcn.virtual import Virtual, recognised
-from asmgen.ir import Instruction, Statement, Trivia
+from asmgen.ir import Instruction, Statement
 from asmgen.ir.operands import weave
+from asmgen.ir.splice import remains
 from asmgen.passes import HARDWARE, AllocationError, Allocator, File, Span
 
 _VIRTUAL = re.compile(r"(?<![\w)])%[vsa]\w*(?:\[[\d:]+\])?", re.ASCII)
@@ -88,7 +89,7 @@ def _rewritten(body: Body, allocator: Allocator, idle: set[Statement]) -> Iterat
         if statement in idle:
             before, after = margins(statement)
             if (before + after).strip():
-                yield Trivia((before + after.lstrip(" \t"),), statement.origin)
+                yield remains(statement, before, after)
         elif is_virtual(statement):
             parts = [_VIRTUAL.sub(placed, part) for part in statement.parts()]
             yield from scanner.scan(weave(statement.gaps, parts), "", statement.origin)

@@ -11,15 +11,13 @@ from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import SourceError
 from asmgen.gcn.binding import Bound, Cell, binder
 from asmgen.gcn.meaning import find_label, resolve
-from asmgen.gcn.operands import Literal, Symbol
+from asmgen.gcn.operands import Symbol
 from asmgen.gcn.passes.machine import FILES, Machine, Usage
 from asmgen.gcn.passes.operations import COUNTERS, EXEC, depends_on_its_address, operation, traits
 from asmgen.gcn.structure import DATA_SIZES, sections
 from asmgen.ir import Directive, Instruction, Label, Module, Statement
 from asmgen.passes import HARDWARE, Op, Program, Span
 from asmgen.spec import Mismatch
-
-_LONGEST_CLAUSE = 64
 
 
 @dataclass(frozen=True)
@@ -86,8 +84,8 @@ class Body:
                 ops[index] = op._replace(jumps=(self._destination(instruction, bound, places),))
             elif depends_on_its_address(bound):
                 ops[index] = op._replace(fixed=True)
-            elif bound.is_a("clause") and isinstance(length := bound.operands[0].value, Literal):
-                members = slice(index + 1, index + 2 + int(length.value) % _LONGEST_CLAUSE)
+            elif bound.clause_length:
+                members = slice(index + 1, index + 1 + bound.clause_length)
                 ops[members] = [member._replace(fixed=True) for member in ops[members]]
         ops = self._with_waits_kept(ops)
         if ops:

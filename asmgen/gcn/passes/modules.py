@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 from asmgen.core.errors import UsageError
 from asmgen.gcn import structure
@@ -14,13 +14,14 @@ from asmgen.gcn.passes.allocation import allocated, is_virtual
 from asmgen.gcn.passes.body import Body
 from asmgen.gcn.passes.machine import NO_LIMITS, Limits, Machine
 from asmgen.gcn.passes.scheduling import scheduled, with_last_line_ended
-from asmgen.ir import Function, Module, Statement
+from asmgen.ir import Function, Module
+from asmgen.ir.splice import spliced
 
 
 def schedule(module: Module, limits: Limits = NO_LIMITS) -> Module:
     """`module` with its instructions in a better order. Follow it with `repair`, for the new padding."""
     module = _expanded(module)
-    return _spliced(module, [(place, scheduled(body, limits)) for place, body in _bodies(module)])
+    return spliced(module, [(place, scheduled(body, limits)) for place, body in _bodies(module)])
 
 
 def allocate(module: Module, limits: Limits = NO_LIMITS) -> Module:
@@ -34,7 +35,7 @@ def allocate(module: Module, limits: Limits = NO_LIMITS) -> Module:
         for function, body in _bodies(module)
         if any(map(is_virtual, body.statements))
     ]
-    module = _spliced(module, [(function, result.statements) for function, result in results])
+    module = spliced(module, [(function, result.statements) for function, result in results])
     editor = GcnEditor(module)
     for function, result in results:
         if function.name in descriptors(module):
@@ -57,10 +58,3 @@ def _bodies(module: Module) -> Iterator[tuple[Function, Body]]:
     for function in module.functions.values() or [fragment]:
         machine = Machine(module.target, structure.wave_size(module, function.name) or module.target.lanes)
         yield function, Body(module, function.statements, machine, function.is_kernel)
-
-
-def _spliced(module: Module, changes: Iterable[tuple[Function, Sequence[Statement]]]) -> Module:
-    statements = list(module.expanded)
-    for function, new in sorted(changes, key=lambda change: -change[0].start):
-        statements[function.start : function.stop] = new
-    return dataclasses.replace(module, statements=tuple(statements))

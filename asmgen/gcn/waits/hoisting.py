@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from asmgen.gcn.binding import Cell
-from asmgen.gcn.operands import Literal
 from asmgen.gcn.waits.code import Code
 from asmgen.gcn.waits.counters import Early, Wait
+from asmgen.passes.loops import find_loops, reverse_postorder
 
 _SLOW_COUNTER = "vmcnt"
-_LONGEST_CLAUSE = 64
 
 
 def before_runs(code: Code) -> dict[int, Early]:
@@ -28,8 +27,8 @@ def _clauses(code: Code) -> Iterator[range]:
     """The members of each `s_clause`, which a wait among them would end."""
     for node in code.having("clause"):
         bound = code.operations[node].bound
-        if bound and isinstance(length := bound.operands[0].value, Literal):
-            yield range(node + 1, min(node + 2 + int(length.value) % _LONGEST_CLAUSE, len(code.operations)))
+        if bound and bound.clause_length:
+            yield range(node + 1, min(node + 1 + bound.clause_length, len(code.operations)))
 
 
 def before_loops(code: Code, waits: Sequence[Wait]) -> dict[int, Early]:
@@ -39,7 +38,8 @@ def before_loops(code: Code, waits: Sequence[Wait]) -> dict[int, Early]:
     """
     needy = {wait.consumer for wait in waits if wait.counter == _SLOW_COUNTER and isinstance(wait.held, Cell)}
     found = {}
-    for header, body in _loops(code) if needy else ():
+    order = reverse_postorder(code.blocks, *range(len(code.blocks))) if needy else {}
+    for header, _, body, _, _ in find_loops(code.blocks, order):
         nodes = [node for block in body for node in code.blocks[block].steps]
         operations = [code.operations[node] for node in nodes]
         accesses = [each for each in operations if f"counts:{_SLOW_COUNTER}" in each.traits]
@@ -51,34 +51,3 @@ def before_loops(code: Code, waits: Sequence[Wait]) -> dict[int, Early]:
                 if not code.operations[last].states or "flow:jump" in code.operations[last].traits:
                     found[last] = Early(consumers, _SLOW_COUNTER)
     return found
-
-
-def _loops(code: Code) -> Iterator[tuple[int, set[int]]]:
-    """Each block that a cycle leads back to, with the blocks on those cycles."""
-    rank = _ranks(code)
-    for header, block in enumerate(code.blocks):
-        pending = [latch for latch in block.predecessors if rank[latch] >= rank[header]]
-        body = {header} if pending else set()
-        while pending:
-            number = pending.pop()
-            if number not in body and rank[number] > rank[header]:
-                body.add(number)
-                pending += code.blocks[number].predecessors
-        if body:
-            yield header, body
-
-
-def _ranks(code: Code) -> dict[int, int]:
-    """Numbers that rise along every edge but those that close a cycle."""
-    finished: list[int] = []
-    seen: set[int] = set()
-    pending = [(number, True) for number in reversed(range(len(code.blocks)))]
-    while pending:
-        number, is_entering = pending.pop()
-        if not is_entering:
-            finished.append(number)
-        elif number not in seen:
-            seen.add(number)
-            pending.append((number, False))
-            pending += [(successor, True) for successor in code.blocks[number].successors]
-    return {number: -place for place, number in enumerate(finished)}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from asmgen.core.targets import Target
 from asmgen.gcn.binding import Bound, BoundOperand, Cell
+from asmgen.gcn.binding.accesses import WHOLE_REGISTER
 from asmgen.gcn.operands import Call, Literal, Register, Resolved, Special
 from asmgen.gcn.virtual import Virtual
 from asmgen.gcn.waits.rules import Side, Traits, classified, rules
@@ -28,7 +29,6 @@ MOST_STATES = 16
 _REMEMBERED = 1 << 16
 _STATE_NUMBER = 0x3F
 _WIDEST_PROMPT_STORE = 2
-_WHOLE_REGISTER = ("DWORD", 6)
 _MASK_OPERANDS = ("carry", "selector")
 
 
@@ -161,7 +161,7 @@ def _of_operands(bound: Bound) -> Iterator[str]:
 
 
 def _of_selections(bound: Bound) -> Iterator[str]:
-    if bound.options.get("dst_sel", "DWORD") not in _WHOLE_REGISTER:
+    if bound.options.get("dst_sel", "DWORD") not in WHOLE_REGISTER:
         yield "shifted"
     if bound.format == "vop3p":
         has_pairs = any(option.name == "op_sel" for option in bound.variant.options)

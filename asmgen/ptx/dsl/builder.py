@@ -28,7 +28,7 @@ from asmgen.ptx.dsl.source_lines import with_source_lines
 from asmgen.ptx.dsl.values import Negation, Special, require_visible
 from asmgen.spec import Gate
 
-_CLUSTERS = Gate(Version(7, 8), ("sm_90",))
+CLUSTERS = Gate(Version(7, 8), ("sm_90",))
 _ADDRESS_SIZE = Version(2, 3)
 _TARGET_OPTIONS = ("debug", "texmode_unified", "texmode_independent", "map_f64_to_f32")
 
@@ -115,7 +115,7 @@ class Builder(build.Builder):
         given |= {name: as_extent(given[name]) for name in ("block", "cluster") if name in given}
         self.body.bounds = replace(self.body.bounds, **given)
         if "cluster" in given:
-            self.require("a cluster", _CLUSTERS)
+            self.require("a cluster", CLUSTERS)
 
     def parse(self, text: str, origin: Origin | None = None) -> Sequence[ir.Statement]:
         """The statements in `text`, as having come from the user's line that is running now."""

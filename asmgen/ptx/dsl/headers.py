@@ -11,7 +11,7 @@ from asmgen.build.context import here, mistake
 from asmgen.core.dtypes import DType
 from asmgen.core.spelling import did_you_mean
 from asmgen.core.targets import Version
-from asmgen.ptx.dsl.builder import Builder, ptx_builder
+from asmgen.ptx.dsl.builder import CLUSTERS, Builder, ptx_builder
 from asmgen.ptx.dsl.calls import Callee, Prototype
 from asmgen.ptx.dsl.declarations import (
     Request,
@@ -30,10 +30,9 @@ from asmgen.ptx.nodes import FunctionHeader
 from asmgen.spec import Gate
 
 _POINTEES = ("generic", "global", "shared", "local", "const")
-_CLUSTERS = Gate(Version(7, 8), ("sm_90",))
 _DIRECTIVES = {
     **dict.fromkeys(("maxnreg", "maxntid", "reqntid", "minnctapersm", "maxnctapersm", "pragma"), Gate()),
-    **dict.fromkeys(("reqnctapercluster", "explicitcluster", "maxclusterrank"), _CLUSTERS),
+    **dict.fromkeys(("reqnctapercluster", "explicitcluster", "maxclusterrank"), CLUSTERS),
     **dict.fromkeys(("abi_preserve", "abi_preserve_control"), Gate(Version(9, 0), ("sm_80",))),
     "blocksareclusters": Gate(Version(9, 0), ("sm_90",)),
     "language": Gate(Version(9, 2)),

@@ -6,10 +6,11 @@ import dataclasses
 import itertools
 from collections.abc import Iterator, Mapping
 
-from asmgen.ir import Composite, Instruction, Module, Name, Operand, ScopeOpen, Statement, Trivia
+from asmgen.ir import Composite, Instruction, Module, Name, Operand, ScopeOpen, Statement
+from asmgen.ir.splice import remains, spliced
 from asmgen.passes import HARDWARE, Allocator, File, Span
 from asmgen.ptx.nodes import Declaration
-from asmgen.ptx.passes.body import Body, Bound, bodies, spliced
+from asmgen.ptx.passes.body import Body, Bound, bodies
 from asmgen.ptx.resolve import Symbol
 
 _KEPT = "kept"
@@ -64,7 +65,7 @@ def _allocated(body: Body, stem: str) -> Iterator[Statement]:
         if statement in idle or _is_replaced(statement):
             before, after = dialect.margins(statement)
             if (before + after).strip() or not before:
-                yield Trivia((before + after.lstrip(" \t"),), statement.origin)
+                yield remains(statement, before, after)
         elif isinstance(statement, Instruction):
             yield _rewritten(bounds[statement], renamed)
         else:

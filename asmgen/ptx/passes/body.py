@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from asmgen.core.diagnostics import Diagnostic
@@ -109,14 +109,6 @@ def bodies(module: Module) -> Iterator[Body]:
         if index == body.function.stop - 1:
             yield body
             body = None
-
-
-def spliced(module: Module, changes: Iterable[tuple[Function, Sequence[Statement]]]) -> Module:
-    """`module`, with new statements for some of its functions."""
-    statements = list(module.statements)
-    for function, new in reversed(list(changes)):
-        statements[function.start : function.stop] = new
-    return dataclasses.replace(module, statements=tuple(statements))
 
 
 def _symbols(operands: Iterable[Operand], names: Names) -> dict[str, Symbol]:

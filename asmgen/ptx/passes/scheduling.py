@@ -8,7 +8,8 @@ from asmgen import passes
 from asmgen.core.dtypes import find_dtype
 from asmgen.core.errors import UsageError
 from asmgen.ir import Module, Statement
-from asmgen.ptx.passes.body import Body, bodies, spliced
+from asmgen.ir.splice import spliced
+from asmgen.ptx.passes.body import Body, bodies
 from asmgen.ptx.passes.timing import timing
 from asmgen.ptx.resolve import Symbol
 
