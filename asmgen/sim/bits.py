@@ -19,6 +19,11 @@ def reversed_bits(a: Array) -> Array:
     return _REVERSED_BYTES[np.ascontiguousarray(a).view(np.uint8)].view(a.dtype).byteswap()
 
 
+def joined(low: Array, high: Array) -> Array:
+    """The uint64 that two words make."""
+    return high.astype(np.uint64) << 32 | low.astype(np.uint64)
+
+
 def by_truth_table(table: int, a: Array, b: Array, c: Array) -> Array:
     """Each bit is the one of `table` that those of a, b and c number, with a's the highest."""
     result = (a | b | c) & 0

@@ -8,6 +8,10 @@ from asmgen.core.location import Location, Origin
 from asmgen.ir import Module
 
 
+class Unsupported(Exception):
+    """The simulator has no semantics for what the message names. A step may raise it too."""
+
+
 def foreseen(module: Module) -> list[Diagnostic]:
     """What the checker finds in `module` without running it."""
     return module.derived(_checked)

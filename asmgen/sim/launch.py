@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from asmgen.core.errors import LaunchError
 from asmgen.runtime.backend import Geometry, Properties
 from asmgen.sim.findings import Findings
-from asmgen.sim.grid import Grid
+from asmgen.sim.grid import Batch, Grid
 from asmgen.sim.heap import Heap
 from asmgen.sim.memory import JUNK
 from asmgen.sim.monitor import Monitor
@@ -18,6 +19,8 @@ from asmgen.sim.settings import Settings, current_settings
 
 _BATCH_THREADS = 1 << 15
 _BATCH_BYTES = 1 << 28
+_SHADOW_BYTES = 12
+"""About how much the race detector keeps for each byte of shared memory."""
 
 
 @dataclass(eq=False)
@@ -51,7 +54,12 @@ class Launch:
         """The byte that registers and shared memory start with."""
         return JUNK * self.is_checked
 
-    def clusters_in_a_batch(self, block_bytes: int) -> int:
+    def batches(self, thread_bytes: int, shared_bytes: int) -> Iterator[Batch]:
+        """The grid in batches, for a kernel with so much state in each thread and in each block."""
+        block_bytes = thread_bytes * self.grid.stride + _SHADOW_BYTES * shared_bytes
+        return self.grid.batches(self._clusters_in_a_batch(block_bytes))
+
+    def _clusters_in_a_batch(self, block_bytes: int) -> int:
         """As many as run quickly together in modest memory, or all if the launch is cooperative."""
         grid = self.grid
         if self.geometry.cooperative:

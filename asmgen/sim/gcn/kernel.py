@@ -22,9 +22,6 @@ _PRELOAD_PROLOGUE = 256
 _REGISTER_BYTES = 12
 """For each lane of a register: its value, which bits of that are undefined, and room to try them."""
 
-_SHADOW_BYTES = 12
-"""About how much the race detector keeps for each byte of LDS."""
-
 
 class Kernel:
     """The kernel `function` of `program`, whose label is at `address`."""
@@ -46,7 +43,6 @@ class Kernel:
         lds = self.resources.shared + launch.geometry.shared
         scratch = self.resources.stack + _DYNAMIC_STACK_BYTES * self._fields.get("uses_dynamic_stack", 0)
         lane_bytes = _REGISTER_BYTES * max(self.resources.registers, 1) + 3 * scratch
-        blocks = launch.clusters_in_a_batch(lane_bytes * launch.grid.stride + _SHADOW_BYTES * lds)
         signature = self._function.module.signatures[self._function.name]
         spans_two_units = (
             "rdna" in self._hardware.traits and self._fields.get("workgroup_processor_mode") != 0
@@ -54,6 +50,6 @@ class Kernel:
         with dispatched(
             launch, signature, lds, scratch, self._hardware.tg_split or spans_two_units
         ) as dispatch:
-            for batch in launch.grid.batches(blocks):
+            for batch in launch.batches(lane_bytes, lds):
                 machine = Machine(self._program, self._hardware, dispatch, launch, batch)
                 machine.execute(self._entry, start(self._fields, dispatch, batch))

@@ -18,7 +18,7 @@ from asmgen.gcn.operands import Symbol
 from asmgen.gcn.waits.code import GAP, setups_of
 from asmgen.gcn.waits.operations import operation
 from asmgen.ir import Directive, Instruction, Label, Module
-from asmgen.sim.findings import foreseen
+from asmgen.sim.findings import Unsupported, foreseen
 from asmgen.sim.gcn.actions import compiled, indexed, refusal
 from asmgen.sim.gcn.kernel import Kernel
 from asmgen.sim.gcn.machine import Machine
@@ -26,7 +26,7 @@ from asmgen.sim.gcn.program import Line, Program
 from asmgen.sim.gcn.registers import Waves
 from asmgen.sim.gcn.sections import Sections
 from asmgen.sim.gcn.signals import signal_traits
-from asmgen.sim.gcn.site import Site, Unsupported
+from asmgen.sim.gcn.site import Site
 from asmgen.sim.heap import Heap
 
 _LONGEST = 16

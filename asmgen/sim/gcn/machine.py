@@ -11,6 +11,7 @@ from asmgen.core.location import Origin
 from asmgen.core.spelling import counted
 from asmgen.gcn.binding import Cell
 from asmgen.gcn.waits.operations import Hardware
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.gcn.barriers import Barriers
 from asmgen.sim.gcn.coherence import Coherence
 from asmgen.sim.gcn.counters import Counters
@@ -18,18 +19,17 @@ from asmgen.sim.gcn.dispatch import Dispatch
 from asmgen.sim.gcn.hazards import Paths
 from asmgen.sim.gcn.program import Line, Program
 from asmgen.sim.gcn.registers import MODE, Registers, Waves
-from asmgen.sim.gcn.site import Unsupported
 from asmgen.sim.gcn.spaces import Spaces
 from asmgen.sim.gcn.stalls import Stalls
 from asmgen.sim.gcn.tracing import traced
 from asmgen.sim.gcn.undefined import Undefined
 from asmgen.sim.grid import Array, Batch, groups
 from asmgen.sim.launch import Launch
-from asmgen.sim.order import Order
-from asmgen.sim.scheduler import SLICE, Place, Scheduler
+from asmgen.sim.machine import BatchMachine
+from asmgen.sim.scheduler import Place
 
 
-class Machine:
+class Machine(BatchMachine):
     """The waves of `batch`. `line` is the one that is running, and `number` its place in the program.
 
     With checks off, there are no `counters` and nothing is `undefined`.
@@ -41,15 +41,10 @@ class Machine:
     def __init__(
         self, program: Program, hardware: Hardware, dispatch: Dispatch, launch: Launch, batch: Batch
     ) -> None:
+        super().__init__(launch, batch, in_lockstep=True)
         self.program = program
         self.hardware = hardware
         self.dispatch = dispatch
-        self.launch = launch
-        self.batch = batch
-        self.findings = launch.findings
-        self.monitor = launch.monitor
-        self.order = launch.monitor.order = Order(batch, launch.timer, in_lockstep=True)
-        self.scheduler = Scheduler()
         self.registers = Registers(batch.size // hardware.wave, hardware.wave)
         self.spaces = Spaces(self, dispatch)
         self.barriers = Barriers(self)
@@ -62,7 +57,6 @@ class Machine:
             self._lines = [traced(line, trace, threads.start // hardware.wave) for line in program.lines]
         has_hazards = launch.is_checked and any(line.hazards for line in program.lines)
         self._paths = Paths(program, batch.size // hardware.wave) if has_hazards else None
-        self._passes = 0
 
     def execute(self, entry: int, initial: Mapping[Cell, Array | int]) -> None:
         """Run every wave from the line `entry` to its end, starting with the `initial` registers."""
@@ -74,9 +68,7 @@ class Machine:
         self.go(entry, np.arange(self.batch.size // self.hardware.wave))
         self.scheduler.run(self)
         self.barriers.finish()
-        self.monitor.end_batch(self.spaces.lds)
-        self.findings.raise_errors()
-        self.launch.board.pop(self.spaces.lds, None)
+        self._end(self.spaces.lds)
         # Its parts point back here, which would keep the batch's memory until the collector next runs.
         vars(self).clear()
 
@@ -117,8 +109,7 @@ class Machine:
 
     def jump(self, line: int, numbers: Array) -> None:
         if line <= self.number:
-            self._passes += 1
-            spins = self.stalls.loop_back(numbers) | (self._passes % SLICE == 0)
+            spins = self.stalls.loop_back(numbers) | self._ends_slice()
             self.scheduler.give_way((line, int(self.registers.scalar[MODE, numbers[0]])), numbers[spins])
             numbers = numbers[~spins]
         self.go(line, numbers)

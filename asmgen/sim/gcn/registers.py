@@ -26,7 +26,7 @@ _SCALAR_FILES = {
     "scc": 132,
     "mode": 133,
 }
-VCC, M0, EXEC, SCC, MODE = (_SCALAR_FILES[name] for name in ("vcc", "m0", "exec", "scc", "mode"))
+M0, EXEC, SCC, MODE = (_SCALAR_FILES[name] for name in ("m0", "exec", "scc", "mode"))
 
 
 def row_of(cell: Cell) -> int:

@@ -16,7 +16,7 @@ from asmgen.gcn.operands import Relocatable, Symbol
 from asmgen.gcn.syntax.expressions import compile_expression, run
 from asmgen.gcn.syntax.tokens import number, unescaped, unquoted
 from asmgen.ir import Directive, Instruction, Label, Module, Statement
-from asmgen.sim.gcn.site import Unsupported
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.heap import Heap
 from asmgen.sim.memory import Region
 

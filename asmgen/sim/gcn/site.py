@@ -31,6 +31,7 @@ from asmgen.gcn.constants import encode
 from asmgen.gcn.kinds import unmodified
 from asmgen.gcn.operands import Literal, Relocatable, Special, Symbol
 from asmgen.ir import Instruction
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.gcn.registers import VECTOR_FILES, Waves, lanes_of, row_of, words_of
 from asmgen.sim.grid import Array
 
@@ -45,10 +46,6 @@ APERTURES = {"shared": 1 << 48, "private": 2 << 48}
 _ALL_ONES = 0xFFFFFFFF
 
 Entry = TypeVar("Entry")
-
-
-class Unsupported(Exception):
-    """The simulator has no semantics for what the message names. A step may raise it too."""
 
 
 class Writer(Protocol):

@@ -10,13 +10,13 @@ from asmgen.core.errors import KernelFault
 from asmgen.sim.gcn.program import Line
 from asmgen.sim.gcn.registers import Waves, are_in, bits_of
 from asmgen.sim.grid import Array
+from asmgen.sim.machine import MOST_PLACES_SHOWN
 from asmgen.sim.monitor import Touch
 from asmgen.sim.scheduler import LONGER, Place, patience
 
 if TYPE_CHECKING:
     from asmgen.sim.gcn.machine import Machine
 
-_MOST_PLACES_SHOWN = 8
 _LOCKSTEP = "the lanes of a wave run together, so one that has taken a lock waits for those that want it"
 
 
@@ -70,7 +70,7 @@ class Stalls:
         if idle > patience(budget) and (stuck := machine.scheduler.stuck()):
             raise self.deadlock(stuck, f"no wave has done more than poll for {idle} steps", LONGER)
         if self.steps > budget:
-            waits = map(str, self._at_barriers()[:_MOST_PLACES_SHOWN])
+            waits = map(str, self._at_barriers()[:MOST_PLACES_SHOWN])
             deed = f"is still running after {self.steps} steps"
             raise machine.wave_fault("step-budget", waves.numbers[0], deed, *waits, LONGER)
 
@@ -84,7 +84,7 @@ class Stalls:
     def deadlock(self, stuck: Mapping[Place, Array], headline: str, *advice: str) -> KernelFault:
         loops = [self._in_loop(place[0], stuck[place]) for place in sorted(stuck)]
         first, *others = loops + self._at_barriers()
-        notes = [*map(str, others[:_MOST_PLACES_SHOWN]), *advice]
+        notes = [*map(str, others[:MOST_PLACES_SHOWN]), *advice]
         if "atomic" in first.line.operation.traits:
             notes.append(_LOCKSTEP)
         at, *related = (wait.line.statement.origin for wait in (first, *others))

@@ -10,8 +10,9 @@ from typing import Any
 
 from asmgen import ir
 from asmgen.core.dtypes import DType, as_dtype, find_dtype
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.lanes import lane_type, pack, unpack
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.site import Semantics, Site, semantics
 
 Function = Callable[..., Any]

@@ -21,8 +21,6 @@ _ALLOCA_BYTES = 4096
 _RECURSION_BYTES = 16384
 _WORKSPACE_BYTES = 256
 _ROW_BYTES = 128
-_SHADOW_BYTES = 12
-"""About how much the race detector keeps for each byte of shared memory."""
 
 
 class Kernel:
@@ -43,8 +41,7 @@ class Kernel:
         with _workspace(launch) as workspace:
             image = self._image(launch, workspace)
             thread_bytes = sum(routine.register_bytes for routine in self._routines) + 2 * image.local_bytes
-            block_bytes = thread_bytes * launch.grid.stride + _SHADOW_BYTES * image.shared_bytes
-            for batch in launch.grid.batches(launch.clusters_in_a_batch(block_bytes)):
+            for batch in launch.batches(thread_bytes, image.shared_bytes):
                 Machine(self._program, self._routine, image, launch, batch).execute()
 
     def _image(self, launch: Launch, workspace: int) -> Image:

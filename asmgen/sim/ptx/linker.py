@@ -5,12 +5,13 @@ from __future__ import annotations
 from asmgen import ir
 from asmgen.ptx.nodes import Declaration, FunctionHeader, Variable
 from asmgen.ptx.resolve import Binder, Names, Symbol
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Threads
 from asmgen.sim.heap import Heap
 from asmgen.sim.ptx import semantics
 from asmgen.sim.ptx.kernel import Kernel
 from asmgen.sim.ptx.operands import Operands
-from asmgen.sim.ptx.program import Home, Line, Program, Routine, Slot, Step, Unsupported
+from asmgen.sim.ptx.program import Home, Line, Program, Routine, Slot, Step
 from asmgen.sim.ptx.semantics.accumulators import watch_registers
 from asmgen.sim.ptx.site import Site
 from asmgen.sim.ptx.strand import Strand

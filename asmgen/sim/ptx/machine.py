@@ -13,17 +13,15 @@ from asmgen.core.location import Origin
 from asmgen.core.spelling import counted
 from asmgen.sim.grid import Array, Batch, Threads
 from asmgen.sim.launch import Launch
+from asmgen.sim.machine import MOST_PLACES_SHOWN, BatchMachine
 from asmgen.sim.monitor import Touch
-from asmgen.sim.order import Order
 from asmgen.sim.ptx.polling import Polls
 from asmgen.sim.ptx.program import Program, Routine, steering
 from asmgen.sim.ptx.spaces import Image, Spaces
 from asmgen.sim.ptx.strand import LANES, Frame, Registers, Strand
 from asmgen.sim.ptx.tracing import traced
 from asmgen.sim.publications import Publications
-from asmgen.sim.scheduler import LONGER, SLICE, Place, Scheduler, patience
-
-_MOST_PLACES_SHOWN = 8
+from asmgen.sim.scheduler import LONGER, Place, patience
 
 Kind = TypeVar("Kind", bound="Unit")
 
@@ -58,26 +56,20 @@ class Wait(NamedTuple):
 _ENDLESS = Wait("a loop that nothing will ever end")
 
 
-class Machine:
+class Machine(BatchMachine):
     """The threads of `batch`, running `kernel`. `is_live` says which have not exited."""
 
     def __init__(self, program: Program, kernel: Routine, image: Image, launch: Launch, batch: Batch) -> None:
+        super().__init__(launch, batch, in_lockstep=False)
         self.program = program
         self.kernel = kernel
-        self.launch = launch
-        self.batch = batch
-        self.findings = launch.findings
-        self.monitor = launch.monitor
-        self.order = launch.monitor.order = Order(batch, launch.timer)
         self.publications = Publications(self.order, launch.board)
-        self.scheduler = Scheduler()
         self.spaces = Spaces(image, launch, batch)
         self.is_live = np.zeros(batch.size, bool)
         self.last_exit: dict[int, Origin] = {}
         self.steps = 0
         self._polls = Polls(batch.size)
         self._last_work = 0
-        self._passes = 0
         self._recent: set[int] = set()
         self._lines = program.lines
         if (trace := launch.settings.trace) is not None and (warp := trace.threads_in(batch)):
@@ -99,9 +91,7 @@ class Machine:
         self.scheduler.run(self)
         for unit in list(self._units.values()):
             unit.finish()
-        self.monitor.end_batch(self.spaces.shared)
-        self.findings.raise_errors()
-        self.launch.board.pop(self.spaces.shared, None)
+        self._end(self.spaces.shared)
         # Each unit points back here, which would keep the batch's memory until the collector next runs.
         self._units.clear()
 
@@ -151,11 +141,10 @@ class Machine:
     def jump(self, strand: Strand, line: int) -> None:
         place, threads = (*strand.frame.path, line), strand.threads
         if line <= strand.line:
-            self._passes += 1
             spins = self._polls.take(threads)
             if not spins.all():
                 self._last_work = self.steps
-            spins |= self._passes % SLICE == 0
+            spins |= self._ends_slice()
             self.scheduler.give_way(place, threads[spins])
             threads = threads[~spins]
         self.scheduler.go(place, threads)
@@ -221,7 +210,7 @@ class Machine:
     def _listed(self, waits: list[tuple[Strand, Wait]]) -> list[str]:
         return [
             f"at {(wait.at or strand.origin).resolve()}, {self._who(strand)}: {wait.reason}"
-            for strand, wait in waits[:_MOST_PLACES_SHOWN]
+            for strand, wait in waits[:MOST_PLACES_SHOWN]
         ]
 
     def _explain(self, strand: Strand) -> Wait | None:

@@ -17,8 +17,9 @@ from asmgen.core.dtypes import DType, b32, b64, find_dtype
 from asmgen.ptx.kinds import fits
 from asmgen.ptx.resolve import Names, Symbol, shape_of
 from asmgen.ptx.syntax import evaluate, literal_bits, parse_operand
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array
-from asmgen.sim.ptx.program import Home, Program, Routine, Slot, Unsupported
+from asmgen.sim.ptx.program import Home, Program, Routine, Slot
 from asmgen.sim.ptx.spaces import RANK_SHIFT
 from asmgen.sim.ptx.special import special_register
 from asmgen.sim.ptx.strand import Strand, storage_type

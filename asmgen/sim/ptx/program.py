@@ -28,10 +28,6 @@ RESERVED_SHARED = 1024
 """The bytes at the start of a block's shared memory that are kept for the vendor's libraries."""
 
 
-class Unsupported(Exception):
-    """The simulator has no semantics for what the message names."""
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Slot:
     """The storage of one register, or of one component of a vector register."""

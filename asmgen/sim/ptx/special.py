@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from asmgen.core.dtypes import as_dtype
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import unravel
-from asmgen.sim.ptx.program import RESERVED_SHARED, Unsupported
+from asmgen.sim.ptx.program import RESERVED_SHARED
 from asmgen.sim.ptx.strand import LANES, Strand, storage_type
 from asmgen.spec import Register
 

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.gcn.actions.atomics import transfer
 from asmgen.sim.gcn.actions.pointers import scalar_offset, scalar_pieces
 from asmgen.sim.gcn.actions.transfers import request, scalar_request
 from asmgen.sim.gcn.machine import Machine
 from asmgen.sim.gcn.program import Action, action
 from asmgen.sim.gcn.registers import Waves
-from asmgen.sim.gcn.site import Site, Unsupported
+from asmgen.sim.gcn.site import Site
 from asmgen.sim.gcn.spaces import SCRATCH_BUFFER, Piece
 from asmgen.sim.grid import Array
 

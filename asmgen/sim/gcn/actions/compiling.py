@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from asmgen.gcn.binding import Bound
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.gcn.machine import Machine
 from asmgen.sim.gcn.program import Action, action_of
 from asmgen.sim.gcn.registers import Waves, cell_bits
-from asmgen.sim.gcn.site import Site, Step, Unsupported, semantics_of
+from asmgen.sim.gcn.site import Site, Step, semantics_of
 
 
 def compiled(site: Site) -> Action:

@@ -6,11 +6,12 @@ import numpy as np
 
 from asmgen.gcn.operands import Literal, Relocatable, Symbol
 from asmgen.sim.accesses import Reach
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.gcn.coherence import scope_of
 from asmgen.sim.gcn.machine import Machine
 from asmgen.sim.gcn.program import Action, action
 from asmgen.sim.gcn.registers import Waves
-from asmgen.sim.gcn.site import Site, Unsupported
+from asmgen.sim.gcn.site import Site
 from asmgen.sim.grid import Array, groups
 
 _DEBUG_TRAP = 3

@@ -7,10 +7,11 @@ from collections.abc import Callable
 import numpy as np
 
 from asmgen.gcn.operands import Call
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.gcn.machine import Machine
 from asmgen.sim.gcn.program import Action, action
 from asmgen.sim.gcn.registers import MODE, Waves
-from asmgen.sim.gcn.site import APERTURES, Reader, Site, Unsupported
+from asmgen.sim.gcn.site import APERTURES, Reader, Site
 from asmgen.sim.grid import Array
 
 State = Callable[[Machine, Waves], Array | int]

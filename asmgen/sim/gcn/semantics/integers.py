@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from asmgen.sim.bits import by_truth_table, reversed_bits
+from asmgen.sim.bits import by_truth_table, joined, reversed_bits
 from asmgen.sim.gcn.semantics import fields
 from asmgen.sim.gcn.semantics.fields import amount, unsigned
 from asmgen.sim.gcn.semantics.numbers import stacked
@@ -34,13 +34,9 @@ def _subtract(a: Array, b: Array, borrow: Any = 0) -> tuple[Array, Array]:
     return total, total < 0
 
 
-def _joined(high: Array, low: Array) -> Array:
-    return high.astype(np.uint64) << 32 | low.astype(np.uint64)
-
-
 def _pick_bytes(a: Array, b: Array, picks: Array) -> Array:
     """0 to 7 are the bytes of a and b, 8 to 11 the signs of their halves, 12 is zeros, and the rest ones."""
-    both = _joined(a, b)
+    both = joined(low=b, high=a)
     signs = (both >> 16 * (picks & 3) + 15 & 1) * 0xFF
     return np.where(picks < 8, both >> 8 * picks, np.where(picks < 12, signs, (picks > 12) * np.uint64(0xFF)))
 
@@ -119,9 +115,13 @@ define("v_lshlrev_b16", "u16 u16 -> u16", lambda count, a: a << (count & 15))
 define("v_lshrrev_{b16} v_ashrrev_{i16}", "T T -> T", lambda count, a: a >> (count & 15))
 define("v_lshlrev_{b32|b64}", "u32 T -> T", lambda count, a: a << amount(count, a))
 define("v_lshrrev_{b32|b64} v_ashrrev_{i32|i64}", "u32 T -> T", lambda count, a: a >> amount(count, a))
-define("v_alignbit_b32", "u32 u32 u5 -> u32", lambda a, b, n: (_joined(a, b) >> unsigned(n)).astype("u4"))
 define(
-    "v_alignbyte_b32", "u32 u32 u2 -> u32", lambda a, b, n: (_joined(a, b) >> 8 * unsigned(n)).astype("u4")
+    "v_alignbit_b32", "u32 u32 u5 -> u32", lambda a, b, n: (joined(low=b, high=a) >> unsigned(n)).astype("u4")
+)
+define(
+    "v_alignbyte_b32",
+    "u32 u32 u2 -> u32",
+    lambda a, b, n: (joined(low=b, high=a) >> 8 * unsigned(n)).astype("u4"),
 )
 define("v_ashr_pk_i8_i32", "i32 i32 u5 -> i8x2", lambda a, b, n: np.clip(stacked(a >> n, b >> n), -128, 127))
 define("v_ashr_pk_u8_i32", "i32 i32 u5 -> u8x2", lambda a, b, n: np.clip(stacked(a >> n, b >> n), 0, 255))

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from asmgen.gcn.matrices import Layout, Product
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.floats import BF16, Rounding
 from asmgen.sim.gcn.registers import Mode, Waves
 from asmgen.sim.gcn.semantics.arithmetic import fused
 from asmgen.sim.gcn.semantics.numbers import Float, Integer, packed, type_named, unpacked
 from asmgen.sim.gcn.semantics.operands import option_bit
-from asmgen.sim.gcn.site import Site, Step, Unsupported, semantics
+from asmgen.sim.gcn.site import Site, Step, semantics
 from asmgen.sim.grid import Array
 
 Matrices = Callable[[Waves, Mode], Array]

@@ -3,7 +3,8 @@
 import importlib
 import pkgutil
 
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.findings import Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.site import SEMANTICS, Site
 
 for _module in pkgutil.iter_modules(__path__):

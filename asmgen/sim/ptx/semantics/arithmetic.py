@@ -9,11 +9,12 @@ import numpy as np
 
 from asmgen.sim import exact
 from asmgen.sim.exact import Exact
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.floats import BF16, F16, F32, F64, Format, Rounding, format_of
 from asmgen.sim.grid import Array
 from asmgen.sim.ptx.computing import Function, float_semantics, on_bits, on_lanes, types_of
 from asmgen.sim.ptx.numerics import Mode, extreme, with_payloads
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.approximations import approximate
 from asmgen.sim.ptx.site import Site
 

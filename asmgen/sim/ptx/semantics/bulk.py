@@ -10,9 +10,10 @@ from asmgen import ir
 from asmgen.core.dtypes import DType, as_dtype
 from asmgen.core.tensor_map import GRANULE, MAP_BYTES
 from asmgen.sim.accesses import Access, Operation, Proxy, Reach
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array, Threads
 from asmgen.sim.monitor import Touch
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.atomics import update
 from asmgen.sim.ptx.semantics.copies import Groups
 from asmgen.sim.ptx.semantics.mbarriers import MBarriers

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from asmgen.ir import Directive
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Threads, groups
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.site import Site, semantics
 from asmgen.sim.ptx.strand import Strand
 

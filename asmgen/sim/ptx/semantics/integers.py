@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from asmgen.core.dtypes import as_dtype
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array
 from asmgen.sim.lanes import lane_type, unpack
 from asmgen.sim.ptx.computing import Function, integer_semantics, on_bits, on_lanes
-from asmgen.sim.ptx.program import Slot, Step, Unsupported
+from asmgen.sim.ptx.program import Slot, Step
 from asmgen.sim.ptx.site import Site
 from asmgen.sim.ptx.strand import Strand
 

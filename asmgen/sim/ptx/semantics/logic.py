@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from asmgen.core.dtypes import as_dtype
-from asmgen.sim.bits import bit_length, by_truth_table, reversed_bits
+from asmgen.sim.bits import bit_length, by_truth_table, joined, reversed_bits
 from asmgen.sim.grid import Array
 from asmgen.sim.ptx.computing import Function, on_bits, on_lanes
 from asmgen.sim.ptx.program import Step
@@ -67,10 +67,6 @@ def _low_ones(count: Array, like: Array) -> Array:
     return ~(~like.dtype.type(0) << _amount(count, like))
 
 
-def _joined(low: Array, high: Array) -> Array:
-    return high.astype(np.uint64) << 32 | low
-
-
 @semantics("shl", "shr")
 def shift(site: Site) -> Step:
     operation = np.left_shift if "shl" in site else np.right_shift
@@ -82,8 +78,8 @@ def shift(site: Site) -> Step:
 def funnel_shift(site: Site) -> Step:
     bounded = _bounded(site)
     if "l" in site:
-        return on_lanes(site, lambda low, high, count: _joined(low, high) << bounded(count) >> 32)
-    return on_lanes(site, lambda low, high, count: _joined(low, high) >> bounded(count))
+        return on_lanes(site, lambda low, high, count: joined(low, high) << bounded(count) >> 32)
+    return on_lanes(site, lambda low, high, count: joined(low, high) >> bounded(count))
 
 
 # Counting and finding bits
@@ -177,7 +173,7 @@ def permute(site: Site) -> Step:
     def compute(a: Array, b: Array, selector: Array) -> Array:
         selector = selector if selectors is None else selectors[selector & 3]
         nibbles = selector[:, None] >> np.array([0, 4, 8, 12], np.uint32)
-        chosen = (_joined(a, b)[:, None] >> (nibbles & 7) * 8).astype(np.int8)
+        chosen = (joined(a, b)[:, None] >> (nibbles & 7) * 8).astype(np.int8)
         return np.where(nibbles & 8, chosen >> 7, chosen).view(np.uint32)[:, 0]
 
     return on_bits(site, compute)

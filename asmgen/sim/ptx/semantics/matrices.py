@@ -7,9 +7,10 @@ import re
 import numpy as np
 
 from asmgen.core.dtypes import DType, find_dtype
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array, Threads
 from asmgen.sim.ptx import fragments
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.convergence import aligned
 from asmgen.sim.ptx.semantics.memory import touches
 from asmgen.sim.ptx.site import Site, semantics

@@ -12,22 +12,18 @@ import numpy as np
 from asmgen.core.location import Origin
 from asmgen.sim.clocks import NOTHING, Clock
 from asmgen.sim.grid import Array, Threads, groups
-from asmgen.sim.monitor import Touch
 from asmgen.sim.ptx.machine import Machine, Unit, Wait
 from asmgen.sim.ptx.operands import Address
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.barriers import ClusterBarriers
-from asmgen.sim.ptx.semantics.memory import touches
 from asmgen.sim.ptx.semantics.tenancy import Tenancy
-from asmgen.sim.ptx.site import Site, semantics
 from asmgen.sim.ptx.strand import Strand
 
-_MARK = b"mbarrier"
+MARK = b"mbarrier"
 """What a barrier's bytes hold, since its state is kept elsewhere."""
 
-_SIZE = len(_MARK)
-_LARGEST_COUNT = (1 << 20) - 1
-_PENDING_SHIFT = 32
+SIZE = len(MARK)
+PENDING_SHIFT = 32
 _PASSES_KEPT = 1024
 
 
@@ -106,7 +102,7 @@ class MBarriers(Unit):
         """Where each thread's barrier is."""
         offsets = np.empty(len(strand), np.int64)
         for region, at, found in self.machine.spaces.locate(
-            strand, address.space, address.read(strand), _SIZE, align=_SIZE
+            strand, address.space, address.read(strand), SIZE, align=SIZE
         ):
             if region.space != "shared":
                 raise strand.fault(
@@ -151,8 +147,8 @@ class MBarriers(Unit):
 
     def _require_intact(self, strand: Strand, position: int, barrier: MBarrier) -> None:
         shared = self.machine.spaces.shared
-        if shared.data[barrier.offset : barrier.offset + _SIZE].tobytes() != _MARK:
-            writes = self.machine.monitor.last_writes(shared, barrier.offset + np.arange(_SIZE))
+        if shared.data[barrier.offset : barrier.offset + SIZE].tobytes() != MARK:
+            writes = self.machine.monitor.last_writes(shared, barrier.offset + np.arange(SIZE))
             deed = f"uses {self.name(barrier.offset)}, which has been overwritten since its mbarrier.init"
             related = (*[access.origin for access, _ in writes], barrier.origin)
             raise strand.fault("mbarrier", position, deed, "give it 8 bytes of its own", related=related)
@@ -186,7 +182,7 @@ class MBarriers(Unit):
                 raise strand.fault("mbarrier", position, deed, cure, related=(barrier.origin,))
             if not states or barrier.pending == barrier.expected:
                 barrier.released = barrier.released.join(clock)
-            states.append(barrier.pending << _PENDING_SHIFT | barrier.phase)
+            states.append(barrier.pending << PENDING_SHIFT | barrier.phase)
             barrier.pending -= count
             barrier.expected -= count * drops
             barrier.settle()
@@ -298,112 +294,3 @@ def on_barriers(address: Address, act: Callable[[Strand, MBarriers, Array], None
         return strand.park(~is_made)
 
     return step
-
-
-def _plain(site: Site) -> Address:
-    if site["multicast"] or site["phase_type"] or site["version"] == "layout::v1":
-        raise Unsupported(site.instruction.opcode)
-    return site.address("barrier")
-
-
-@semantics("mbarrier.init")
-def initialize(site: Site) -> Step:
-    address, counts, access = _plain(site), site.source("count"), site.access(writes=True)
-
-    def step(strand: Strand) -> None:
-        machine, barriers = strand.machine, strand.machine.unit(MBarriers)
-        offsets, expected = barriers.offsets(strand, address), counts(strand)
-        if (is_wrong := (expected == 0) | (expected > _LARGEST_COUNT)).any():
-            deed = f"gives an mbarrier a count of {expected[is_wrong][0]}, not 1 to {_LARGEST_COUNT}"
-            raise strand.fault("mbarrier", is_wrong.argmax(), deed)
-        for touch, _ in touches(strand, access, address, _SIZE):
-            machine.monitor.store(touch, np.tile(np.frombuffer(_MARK, np.uint8), (len(touch.threads), 1)))
-        now, timer = machine.order.timer.tick(), machine.order.timer
-        for offset, at in groups(offsets):
-            thread = int(strand.threads[at[0]])
-            maker = machine.batch.first_agent + thread
-            late_for = (
-                machine.unit(ClusterBarriers).next_phase(thread) if barriers.has_fenced[thread] else None
-            )
-            barriers.by_offset[offset] = MBarrier(
-                offset, int(expected[at[0]]), timer.new_signal(), maker, now, strand.origin, late_for
-            )
-        machine.scheduler.changed()
-
-    return step
-
-
-@semantics("mbarrier.inval")
-def invalidate(site: Site) -> Step:
-    def step(strand: Strand) -> None:
-        barriers = strand.machine.unit(MBarriers)
-        for offset in barriers.offsets(strand, address).tolist():
-            barriers.by_offset.pop(offset, None)
-
-    address = _plain(site)
-    return step
-
-
-@semantics("mbarrier.expect_tx", "mbarrier.complete_tx")
-def count_bytes(site: Site) -> Step:
-    sizes, side = site.source("bytes"), "expected" if "expect_tx" in site else "come"
-
-    def act(strand: Strand, barriers: MBarriers, offsets: Array) -> None:
-        for barrier, at in barriers.visible(strand, offsets):
-            barrier.count_bytes(strand.origin, **{side: int(sizes(strand)[at].sum())})
-        strand.machine.scheduler.changed()
-
-    return on_barriers(_plain(site), act)
-
-
-@semantics(*[f"mbarrier.{name}{tx}" for name in ("arrive", "arrive_drop") for tx in ("", ".expect_tx")])
-def arrive(site: Site) -> Step:
-    write, access = site.destination("state"), site.access(reads=True, writes=True)
-    counts, sizes = (site.source(name) if site.has(name) else None for name in ("count", "bytes"))
-
-    def act(strand: Strand, barriers: MBarriers, offsets: Array) -> None:
-        machine, states = strand.machine, np.zeros(len(strand), np.uint64)
-        machine.order.timer.tick()
-        for barrier, at in barriers.visible(strand, offsets):
-            those = strand.only(at)
-            if sizes is not None:
-                barrier.count_bytes(strand.origin, expected=int(sizes(those).sum()))
-            release = machine.order.release_at_fence if "relaxed" in site else machine.order.release
-            times = counts(those) if counts else np.ones(len(those), int)
-            states[at] = barriers.arrive(those, barrier, times, release(those.threads), "arrive_drop" in site)
-        if "relaxed" not in site:
-            machine.unit(Tenancy).visit(Touch(access, strand.threads, machine.spaces.shared, offsets))
-        write(strand, states)
-
-    return on_barriers(_plain(site), act)
-
-
-@semantics(*[f"mbarrier.{name}{how}" for name in ("test_wait", "try_wait") for how in ("", ".parity")])
-def wait(site: Site) -> Step:
-    write, by_parity = site.destination("done"), site.has("parity")
-    phases, answer = (
-        site.source("parity" if by_parity else "state"),
-        {slot for slot, _ in site.operands.written},
-    )
-
-    def act(strand: Strand, barriers: MBarriers, offsets: Array) -> None:
-        machine, is_done = strand.machine, np.zeros(len(strand), bool)
-        for barrier, at in barriers.visible(strand, offsets):
-            wanted = phases(strand)[at].astype(np.uint32)
-            is_done[at] = done = wanted % 2 != barrier.phase % 2 if by_parity else wanted < barrier.phase
-            if not done.all():
-                barriers.want(strand.only(at[~done]), barrier.offset, wanted[~done] % 2)
-                machine.polled(strand.threads[at[~done]])
-            if answer.isdisjoint(machine.program.heeded):
-                barriers.ignore(strand.only(at), barrier)
-            elif done.any():
-                barriers.let_through(strand.only(at[done]), barrier, by_parity)
-        write(strand, is_done)
-
-    return on_barriers(_plain(site), act)
-
-
-@semantics("mbarrier.pending_count")
-def pending_count(site: Site) -> Step:
-    write, state = site.destination("count"), site.source("state")
-    return lambda strand: write(strand, state(strand) >> _PENDING_SHIFT)

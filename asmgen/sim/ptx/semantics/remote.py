@@ -7,10 +7,11 @@ import numpy as np
 from asmgen.core.dtypes import as_dtype
 from asmgen.core.tensor_map import GRANULE, MAP_BYTES
 from asmgen.sim.accesses import Access, Operation, Reach
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array, runs
 from asmgen.sim.monitor import Touch
 from asmgen.sim.ptx.operands import Address
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.atomics import update
 from asmgen.sim.ptx.semantics.convergence import aligned
 from asmgen.sim.ptx.semantics.mbarriers import MBarriers, on_barriers

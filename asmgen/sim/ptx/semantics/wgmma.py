@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from asmgen import ir
@@ -63,6 +65,7 @@ def multiply(site: Site) -> Step:
         if site.has(name)
     }
     sign = constants.get("scale_a", 1) * constants.get("scale_b", 1)
+    transposes_a, transposes_b = (bool(constants.get(f"transpose_{side}")) for side in "ab")
     writes, reads = _slots(site, "d"), _slots(site, "a")
     is_a_held, expand = bool(reads), expander(site, a_type.bits)
     if site["sp"] and (symbol := site.operands.symbol(site.operand("metadata"))):
@@ -77,27 +80,12 @@ def multiply(site: Site) -> Step:
             _hold(group, warpgroup, writes, reads)
             operation = Operation(machine.batch.first_agent + group.threads[:1], _CURE)
             operation.complete_on(slice(None), warpgroup.signal, warpgroup.committed + 1)
+            read = functools.partial(read_matrix, group, access, operation)
             if is_a_held:
                 left = fragments.left_matrix(a(group), a_type, _WARP_ROWS)
             else:
-                left = read_matrix(
-                    group,
-                    access,
-                    operation,
-                    a(group),
-                    (rows, depth // 2 if site["sp"] else depth),
-                    a_type,
-                    bool(constants.get("transpose_a")),
-                )
-            right = read_matrix(
-                group,
-                access,
-                operation,
-                b(group),
-                (columns, depth),
-                b_type,
-                bool(constants.get("transpose_b")),
-            )
+                left = read(a(group), (rows, depth // 2 if site["sp"] else depth), a_type, transposes_a)
+            right = read(b(group), (columns, depth), b_type, transposes_b)
             left = expand(group, left.reshape(rows // _WARP_ROWS, _WARP_ROWS, -1))
             products.append(sign * left @ right.T)
         total = np.reshape(products, (-1, _WARP_ROWS, columns))

@@ -9,10 +9,11 @@ import numpy as np
 
 from asmgen.core.dtypes import DType, f16
 from asmgen.sim.accesses import Access
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array
 from asmgen.sim.monitor import Touch
 from asmgen.sim.ptx import fragments
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.matrices import by_whole_groups, shape_and_types
 from asmgen.sim.ptx.semantics.mma import multiply_add
 from asmgen.sim.ptx.site import Site, semantics

@@ -14,9 +14,10 @@ import pytest
 
 import asmgen.sim.gcn.actions  # noqa: F401
 from asmgen.gcn.binding import Cell, binder
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.gcn.program import action_of
 from asmgen.sim.gcn.registers import MODE, Registers, Waves
-from asmgen.sim.gcn.site import Unsupported, semantics_of
+from asmgen.sim.gcn.site import semantics_of
 from asmgen.spec import Mismatch, instruction_set
 from tests.sim.gcn.semantics.alu import step_of
 from tools.sweep.gcn.drawing import Drawer

@@ -13,10 +13,11 @@ import numpy as np
 
 from asmgen.core.location import Origin
 from asmgen.sim.accesses import Access
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array, Threads
 from asmgen.sim.ptx.machine import Machine, Unit, Wait
 from asmgen.sim.ptx.operands import Address
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.matrices import by_whole_groups
 from asmgen.sim.ptx.semantics.memory import touches
 from asmgen.sim.ptx.semantics.tcgen05.memory import COLUMNS, Allocation, TensorMemory, blocks_of

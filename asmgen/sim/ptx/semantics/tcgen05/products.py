@@ -12,11 +12,12 @@ import numpy as np
 from asmgen import ir
 from asmgen.core.tensor_map import GRANULE
 from asmgen.sim.accesses import Proxy
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.floats import format_of
 from asmgen.sim.grid import Array
 from asmgen.sim.ptx import fragments, sparsity
 from asmgen.sim.ptx.operands import Source
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.tcgen05 import descriptors, layouts
 from asmgen.sim.ptx.semantics.tcgen05.descriptors import Factor, Form, Misdescribed
 from asmgen.sim.ptx.semantics.tcgen05.memory import BAND, TensorMemory, blocks_of, require_lane, split

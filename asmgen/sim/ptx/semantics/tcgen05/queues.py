@@ -14,10 +14,11 @@ import numpy as np
 from asmgen.core.location import Origin
 from asmgen.sim.accesses import Operation
 from asmgen.sim.clocks import NOTHING, Clock
+from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array, Threads, runs
 from asmgen.sim.ptx.machine import Machine, Unit
 from asmgen.sim.ptx.operands import Address
-from asmgen.sim.ptx.program import Step, Unsupported
+from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.matrices import by_whole_groups
 from asmgen.sim.ptx.semantics.mbarriers import MBarriers
 from asmgen.sim.ptx.semantics.tenancy import Tenancy
