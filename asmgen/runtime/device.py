@@ -18,8 +18,9 @@ from asmgen.core.tensor_map import TensorMap
 from asmgen.ir import Module
 from asmgen.runtime.backend import PROVIDERS, Backend, find_provider
 from asmgen.runtime.device_array import DeviceArray
-from asmgen.runtime.graph import Graph, keep_for_graph
-from asmgen.runtime.libraries import is_array, view_of
+from asmgen.runtime.graph import Graph
+from asmgen.runtime.keeping import keep_for_graph, kept
+from asmgen.runtime.libraries import device_name, is_array, view_of
 from asmgen.runtime.loaded import LoadedKernel, LoadedModule
 from asmgen.runtime.streams import Streams
 from asmgen.runtime.tensor_maps import MapEncoder
@@ -27,6 +28,8 @@ from asmgen.runtime.views import HOST, as_shape, element_type
 
 _opened: dict[tuple[str, bool], Device] = {}
 _opening = threading.RLock()
+_captured: list[DeviceArray] = []
+"""Arrays that were made while a library captured a graph. There is no telling when it last replays."""
 
 
 class Device:
@@ -105,18 +108,19 @@ class Device:
     def empty(self, shape: int | Sequence[int], dtype: object) -> DeviceArray:
         """A new array on the device, with no set contents."""
         array = DeviceArray(self, as_shape(shape), element_type(as_dtype(dtype).numpy))
-        keep_for_graph(array)
-        return array
+        if kept.get() is None and (stream := self.current_stream()) and self.backend.is_capturing(stream):
+            _captured.append(array)
+        return keep_for_graph(array)
 
     def from_numpy(self, array: Any) -> DeviceArray:
         """A contiguous copy of `array` on the device."""
         import numpy as np
 
         source = np.asarray(array, order="C")
-        copy = self.empty(source.shape, element_type(source.dtype))
         stream = self.current_stream()
         if self.backend.is_capturing(stream):
             raise UsageError("a graph can't capture a copy from the host; make the array before the capture")
+        copy = self.empty(source.shape, element_type(source.dtype))
         self.backend.write(copy.address, source.ctypes.data, copy.nbytes, stream)
         return copy
 
@@ -185,7 +189,9 @@ def device_for(
 
 def as_device(device: object) -> Device:
     """`device`, or the one that it names. A `torch.device` serves as a name."""
-    return device if isinstance(device, Device) else Device(str(device))
+    if isinstance(device, Device):
+        return device
+    return Device(device if isinstance(device, str) else device_name(device))
 
 
 @functools.cache

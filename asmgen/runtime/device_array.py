@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import weakref
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from asmgen.core.dtypes import DType
@@ -39,6 +40,10 @@ class DeviceArray:
     def __repr__(self) -> str:
         return f"<DeviceArray {self.dtype}{list(self.shape)} on {self.device.name}>"
 
+    def __reduce__(self) -> tuple[Callable[[Any], DeviceArray], tuple[object]]:
+        # A copy of the address would outlive the memory, and mean nothing in another process.
+        return self.device.from_numpy, (self.to_numpy(),)
+
     def view(self) -> ArrayView:
         strides = row_major_strides(self.shape)
         return ArrayView(self.address, self.shape, strides, self.dtype, self.device.name, False, self)
@@ -73,6 +78,9 @@ class DeviceArray:
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
+        # A consumer asks only whether this exists, and then takes the address for one of NVIDIA's.
+        if not self.device.name.startswith("cuda:"):
+            raise AttributeError(f"an array on {self.device.name} has no CUDA array interface")
         return {
             "version": 3,
             "data": (self.address if self.nbytes else 0, False),

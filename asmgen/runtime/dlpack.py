@@ -72,7 +72,8 @@ def borrow(array: Any) -> ArrayView:
     """A view of `array`, whose contents are ready for work on the default stream."""
     try:
         try:
-            capsule = array.__dlpack__(max_version=_VERSION)
+            # None is the standard's default, but PyTorch's is to order nothing, and wrappers inherit that.
+            capsule = array.__dlpack__(stream=None, max_version=_VERSION)
         except TypeError:
             capsule = array.__dlpack__()
         tensor, flags = _open(capsule)
@@ -110,6 +111,8 @@ def lend(view: ArrayView, max_version: tuple[int, int] | None) -> object:
     tensor, _ = _open(capsule)
     tensor.device_type, tensor.device_id = device_code(view.device)
     tensor.code = _TYPE_CODES[view.dtype]
+    if not view.size:
+        tensor.data = None
     return capsule
 
 

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from asmgen.core.errors import UsageError
+from asmgen.runtime.keeping import kept
 from asmgen.runtime.streams import stream_handle
 
 if TYPE_CHECKING:
     from asmgen.runtime.device import Device
-
-_kept: ContextVar[list[object] | None] = ContextVar("kept", default=None)
 
 
 class Graph:
     """The device work that one call of a function queued, from `Device.capture`."""
 
     def __init__(self, device: Device, work: Callable[[], object]) -> None:
-        if _kept.get() is not None:
+        if kept.get() is not None:
             raise UsageError("a graph can't be captured while another is; call the inner function directly")
         self.device = device
         # A replay uses the memory that the capture did, so `work` and all that it holds must live on.
@@ -29,11 +27,11 @@ class Graph:
             with device.streams.redirect(stream):
                 self._kept.append(work())
 
-        token = _kept.set(self._kept)
+        token = kept.set(self._kept)
         try:
             self._recording = device.backend.capture(run)
         finally:
-            _kept.reset(token)
+            kept.reset(token)
 
     def replay(self, stream: object = None) -> None:
         """Queue the work on `stream`, or else on the caller's current one."""
@@ -42,9 +40,3 @@ class Graph:
     def time(self) -> float:
         """Replay the work and wait for it. Returns the seconds between events on either side of it."""
         return self._recording.time(self.device.current_stream())
-
-
-def keep_for_graph(resource: object) -> None:
-    """Let `resource` live as long as the graph that is being captured, if one is."""
-    if (kept := _kept.get()) is not None:
-        kept.append(resource)

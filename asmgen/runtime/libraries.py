@@ -13,6 +13,7 @@ from asmgen.core.dtypes import DType, as_dtype
 from asmgen.core.errors import UsageError
 from asmgen.runtime import dlpack
 from asmgen.runtime.device_array import DeviceArray
+from asmgen.runtime.keeping import keep_for_graph
 from asmgen.runtime.rehearsal import imaginary_address, is_rehearsing
 from asmgen.runtime.views import HOST, ArrayView, as_shape, element_type
 
@@ -122,7 +123,7 @@ class _PyTorch(Queueing):
         return ArrayView(address, shape, strides, element_type(array.dtype), device, False, array)
 
     def empty(self, like: Any, shape: tuple[int, ...], dtype: DType) -> Any:
-        return like.new_empty(shape, dtype=_their_dtype(sys.modules["torch"], dtype))
+        return keep_for_graph(like.new_empty(shape, dtype=_torch_dtype(dtype)))
 
     def is_plain(self, kind: type) -> bool:
         torch = sys.modules["torch"]
@@ -155,6 +156,13 @@ class _PyTorch(Queueing):
         manager: contextlib.AbstractContextManager[object] = cuda.stream(cuda.ExternalStream(stream, index))
         return manager
 
+    def device_name(self, device: Any) -> str:
+        """Our name for a `torch.device`. A ROCm build says "cuda" too, and no index means the current GPU."""
+        if device.type != "cuda":
+            return str(device)
+        index = sys.modules["torch.cuda"].current_device() if device.index is None else device.index
+        return f"{self._gpu_kind()}:{index}"
+
     def _gpu_kind(self) -> str:
         return "hip" if sys.modules["torch"].version.hip else "cuda"
 
@@ -172,7 +180,7 @@ class _CuPy(Queueing):
 
     def empty(self, like: Any, shape: tuple[int, ...], dtype: DType) -> Any:
         with like.device:
-            return sys.modules["cupy"].empty(shape, dtype.numpy)
+            return keep_for_graph(sys.modules["cupy"].empty(shape, dtype.numpy))
 
     def is_running(self, device: str) -> bool:
         return "cupy.cuda" in sys.modules and device.startswith(self._gpu_kind())
@@ -264,6 +272,12 @@ def library_for(array: object) -> Library:
     return library
 
 
+def device_name(device: object) -> str:
+    """Our name for what a library calls `device`."""
+    is_pytorchs = isinstance(device, getattr(sys.modules.get("torch"), "device", ()))
+    return PYTORCH.device_name(device) if is_pytorchs else str(device)
+
+
 def _in_elements(shape: tuple[int, ...], strides: tuple[int, ...], size: int) -> tuple[int, ...]:
     for extent, stride in zip(shape, strides, strict=True):
         if stride % size and extent > 1:
@@ -271,6 +285,11 @@ def _in_elements(shape: tuple[int, ...], strides: tuple[int, ...], size: int) ->
                 f"the strides {strides} are not whole {size}-byte elements; copy the array first"
             )
     return tuple([stride // size for stride in strides])
+
+
+@functools.cache
+def _torch_dtype(dtype: DType) -> object:
+    return _their_dtype(sys.modules["torch"], dtype)
 
 
 def _their_dtype(space: Any, dtype: DType) -> object:

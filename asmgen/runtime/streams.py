@@ -65,6 +65,8 @@ def stream_handle(stream: Any) -> int:
             return handle
     if hasattr(stream, "__cuda_stream__"):
         return int(stream.__cuda_stream__()[1])
+    with contextlib.suppress(AttributeError, RuntimeError):
+        return int(stream.native_handle)  # A stream of `torch.accelerator`, unless it is the CPU's.
     if type(stream).__name__ in ("CUstream", "cudaStream_t", "ihipStream_t"):
         return int(stream)
     raise LaunchError(

@@ -1,6 +1,8 @@
 """Views of each library's arrays agree with that library."""
 
+import copy
 import gc
+import pickle
 import weakref
 
 import ml_dtypes
@@ -9,9 +11,9 @@ import pytest
 
 from asmgen.core.dtypes import bf16, e4m3, e5m2, f16, f32, pred, s64, u8
 from asmgen.core.errors import UsageError
-from asmgen.runtime import DeviceArray, dlpack, empty_like, view_of
-from asmgen.runtime.libraries import library_of
-from tests.runtime.host_backend import array_at, kernel_of, pointer
+from asmgen.runtime import Device, DeviceArray, dlpack, empty_like, view_of
+from asmgen.runtime.libraries import device_name, library_of
+from tests.runtime.host_backend import CAPTURE_STREAM, array_at, kernel_of, pointer
 
 BASE = np.arange(24, dtype=np.float32).reshape(2, 3, 4)
 LAYOUTS = [
@@ -60,6 +62,16 @@ def test_a_lender_from_before_dlpack_1_is_read():
     assert view_of(Lender(lambda: BASE.__dlpack__())).strides == (12, 4, 1)
 
 
+def test_a_lender_is_told_the_stream_in_case_its_own_default_orders_nothing():
+    asked = {}
+    view_of(Lender(lambda **options: asked.update(options) or BASE.__dlpack__(**options)))
+    assert asked.get("stream", -1) is None
+
+
+def test_an_empty_array_is_lent_with_a_null_pointer():
+    assert view_of(Lender(lambda max_version, **_: dlpack.lend(view_of(BASE[:0]), max_version))).address == 0
+
+
 def test_read_only_memory_is_known_for_it():
     array = np.broadcast_to(BASE, (2, 2, 3, 4))
     assert view_of(array).readonly
@@ -89,7 +101,9 @@ def test_numpy_reads_what_we_lend_and_keeps_it_alive(dtype):
 @pytest.mark.parametrize("dtype", [bf16, e4m3, e5m2])
 def test_narrow_floats_keep_their_type_through_dlpack(dtype):
     view = view_of(np.zeros(4, dtype.numpy))
-    assert view_of(Lender(lambda max_version: dlpack.lend(view, max_version))).dtype is view.dtype is dtype
+    assert (
+        view_of(Lender(lambda max_version, **_: dlpack.lend(view, max_version))).dtype is view.dtype is dtype
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,6 +135,47 @@ def test_empty_like_gives_the_same_kind_on_the_same_device(host):
 def test_a_device_array_gives_back_what_it_was_given_and_is_freed(host, array):
     np.testing.assert_array_equal(host.from_numpy(array).to_numpy(), array, strict=True)
     assert not host.backend.memory
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, lambda array: pickle.loads(pickle.dumps(array))])
+def test_a_copy_of_a_device_array_has_memory_of_its_own(host, duplicate):
+    twin = duplicate(host.from_numpy(BASE))
+    assert list(host.backend.memory) == [twin.address]
+    np.testing.assert_array_equal(twin.to_numpy(), BASE, strict=True)
+
+
+def test_only_an_array_on_a_cuda_device_has_the_cuda_array_interface():
+    assert not hasattr(Device("sim:sm_80").empty(1, f32), "__cuda_array_interface__")
+
+
+def test_scratch_that_is_made_in_a_librarys_capture_is_never_freed(host):
+    def work(stream):
+        with host.streams.redirect(stream):
+            host.empty(1, f32)
+
+    work(CAPTURE_STREAM)
+    assert not host.backend.memory
+    host.backend.capture(work)
+    assert len(host.backend.memory) == 1
+
+
+def test_a_tensor_that_is_made_in_our_capture_lives_as_long_as_the_graph(host):
+    torch, made = pytest.importorskip("torch"), []
+    graph = host.capture(lambda: made.append(weakref.ref(empty_like(torch.ones(1)))))
+    assert made[0]() is not None
+    del graph
+    assert made[0]() is None
+
+
+@pytest.mark.parametrize(
+    ("hip", "theirs", "ours"),
+    [(None, "cuda:1", "cuda:1"), (None, "cuda", "cuda:3"), ("7.2", "cuda:0", "hip:0")],
+)
+def test_a_device_of_pytorchs_is_the_gpu_that_pytorch_means(monkeypatch, hip, theirs, ours):
+    torch = pytest.importorskip("torch")
+    monkeypatch.setattr(torch.version, "hip", hip)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: 3)
+    assert device_name(torch.device(theirs)) == ours
 
 
 def test_pytorch_s_quick_matcher_accepts_no_other_layout():

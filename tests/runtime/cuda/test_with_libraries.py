@@ -10,6 +10,7 @@ import pytest
 from asmgen.core.dtypes import bf16, e4m3, e5m2, f16, f32
 from asmgen.core.errors import LaunchError, UsageError
 from asmgen.runtime import Dispatcher, device_for, empty_like, view_of
+from asmgen.runtime.streams import stream_handle
 from tests.runtime.cuda import kernels
 
 pytestmark = pytest.mark.target("sm_75")
@@ -191,6 +192,20 @@ def test_our_graph_captures_pytorchs_and_cupys_work(device, torch, cupy, saxpy):
     assert (product[0, 0].item(), x[0].item(), y[0].item()) == (64, 2, 2)
 
 
+def test_our_graph_keeps_the_scratch_that_its_work_made(device, torch, saxpy):
+    x, y = torch.ones(N, device="cuda"), torch.zeros(N, device="cuda")
+
+    def work():
+        saxpy(1.0, empty_like(x).fill_(2), y, N)
+
+    graph = device.capture(work)
+    later = []
+    device.capture(lambda: later.append(torch.empty_like(x)))
+    later[0].fill_(7)
+    graph.replay()
+    assert (y[0].item(), later[0][0].item()) == (2, 7)
+
+
 def test_each_kind_of_stream_is_taken(device, torch, cupy):
     from cuda.bindings import driver
 
@@ -201,6 +216,13 @@ def test_each_kind_of_stream_is_taken(device, torch, cupy):
         kernel.launch(1.0, x, x, N, grid=4, stream=stream)
     device.synchronize()
     assert x[0] == 16
+
+
+def test_a_stream_of_torch_accelerator_is_taken(torch):
+    if not hasattr(torch.Stream, "native_handle"):
+        pytest.skip("this PyTorch's generic streams don't give their handles")
+    with torch.cuda.stream(side := torch.cuda.Stream()):
+        assert stream_handle(torch.accelerator.current_stream()) == side.cuda_stream
 
 
 def test_a_new_thread_is_left_with_no_context(torch, saxpy):
