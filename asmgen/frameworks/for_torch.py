@@ -5,12 +5,20 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from asmgen.core.errors import ToolError, UsageError
 from asmgen.runtime.rehearsal import rehearsing
 
 Function = Callable[..., Any]
+
+
+@dataclass(frozen=True, slots=True)
+class _Saved:
+    """Marks the place of a tensor that autograd holds."""
+
+    is_float: bool
 
 
 def torch_op(
@@ -50,23 +58,43 @@ def torch_op(
 
 
 def _save(ctx: Any, inputs: Sequence[Any], output: Any, keyword_only_inputs: Any = None) -> None:
-    import torch
+    results = output if isinstance(output, tuple) else (output,)
+    tensors: list[Any] = []
 
-    values = (*inputs, *(output if isinstance(output, tuple | list) else [output]))
-    ctx.places = [at for at, value in enumerate(values) if isinstance(value, torch.Tensor)]
-    ctx.save_for_backward(*[values[at] for at in ctx.places])
-    ctx.others = [None if at in ctx.places else value for at, value in enumerate(values)]
-    ctx.floats = [at for at in ctx.places if at < len(inputs) and values[at].is_floating_point()]
-    ctx.count, ctx.keywords = len(inputs), keyword_only_inputs or {}
+    def set_aside(tensor: Any) -> _Saved:
+        tensors.append(tensor)
+        return _Saved(tensor.is_floating_point())
+
+    ctx.inputs, ctx.results = _replaced(inputs, set_aside), _replaced(results, set_aside)
+    ctx.keywords = keyword_only_inputs or {}
+    ctx.save_for_backward(*tensors)
 
 
 def _differentiate(name: str, backward: Function, ctx: Any, *gradients: Any) -> tuple[Any, ...]:
-    saved = dict(zip(ctx.places, ctx.saved_tensors, strict=True))
-    values = [saved.get(at, other) for at, other in enumerate(ctx.others)]
+    saved = iter(ctx.saved_tensors)
+    values = _replaced([*ctx.inputs, *ctx.results], lambda _: next(saved))
     # A gradient is often a broadcast, as that of a sum is, and a kernel that takes a pointer would refuse it.
-    found = backward(*[each.contiguous() for each in gradients], *values, **ctx.keywords)
-    found = found if isinstance(found, tuple | list) else (found,)
-    if len(found) != len(ctx.floats):
-        raise UsageError(f"{name} has {len(ctx.floats)} tensors of floats, but got {len(found)} gradients")
-    by_place = dict(zip(ctx.floats, found, strict=True))
-    return tuple(by_place.get(at) for at in range(ctx.count))
+    found = backward(*_replaced(gradients, lambda each: each.contiguous()), *values, **ctx.keywords)
+    found = list(found) if isinstance(found, tuple | list) else [found]
+    floats = sum(tensor.is_float for value in ctx.inputs for tensor in _tensors_in(value))
+    if len(found) != floats:
+        raise UsageError(f"{name} has {floats} tensors of floats, but got {len(found)} gradients")
+    with_tensors = [value if _tensors_in(value) else None for value in ctx.inputs]
+    return tuple(_replaced(with_tensors, lambda tensor: found.pop(0) if tensor.is_float else None))
+
+
+def _tensors_in(value: Any) -> list[Any]:
+    """An operator's argument or result is a tensor, a list of them, or holds none."""
+    import torch
+
+    members = value if isinstance(value, list) else [value]
+    return members if all(isinstance(each, torch.Tensor | _Saved) for each in members) else []
+
+
+def _replaced(values: Sequence[Any], change: Function) -> list[Any]:
+    """`values`, with `change(tensor)` in place of each tensor in them."""
+
+    def changed(value: Any) -> Any:
+        return [*map(change, value)] if isinstance(value, list) else change(value)
+
+    return [changed(value) if _tensors_in(value) else value for value in values]

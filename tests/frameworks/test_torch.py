@@ -52,6 +52,23 @@ def test_one_compilation_gives_pytorchs_values_and_gradients_at_every_size(draw,
             torch.testing.assert_close(torch.autograd.grad(got, inputs), torch.autograd.grad(wanted, inputs))
 
 
+def test_lists_of_tensors_and_plain_results_are_differentiated(draw):
+    def backward(
+        grads: list[Tensor], _: int | None, xs: list[Tensor], scales: list[int], ys: list[Tensor], count: int
+    ) -> list[Tensor]:
+        return [2 * scale * x * grad for scale, x, grad in zip(scales, xs, grads, strict=True)]
+
+    def squares(xs: list[Tensor], scales: list[int]) -> tuple[list[Tensor], int]:
+        return [scale * x * x for scale, x in zip(scales, xs, strict=True)], len(xs)
+
+    xs = [draw(3).requires_grad_() for _ in range(2)]
+    got, wanted = (
+        torch.autograd.grad(sum(function(xs, [2, 3])[0]).sum(), xs)
+        for function in (torch_op("asmgen_tests::squares", backward=backward)(squares), squares)
+    )
+    torch.testing.assert_close(got, wanted)
+
+
 def test_a_write_to_an_argument_is_seen_by_compiled_code(draw, device):
     def function(gate, up):
         out = torch.empty_like(gate)
