@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from asmgen.bench.measurement import Measurement
 from asmgen.core.errors import ToolError, UsageError
-from asmgen.core.files import replace_file
+from asmgen.core.files import write_file
 from asmgen.core.spelling import one_of
 
 OURS, THEIRS = "#2a6fb0", "#9aa0a6"
@@ -48,7 +48,7 @@ def save(figure: Any, path: Path) -> None:
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "asmgen"}):
         metadata = {"Date": None, "Creator": None, "Format": None, "Type": None} if kind == "svg" else None
         figure.savefig(content, format=kind, dpi=150, metadata=metadata)
-    replace_file(path, content.getvalue())
+    write_file(path, content.getvalue())
 
 
 def plot(measurements: Sequence[Measurement], path: Path | str, title: str = "") -> None:

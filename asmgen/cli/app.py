@@ -1,8 +1,9 @@
 """The list of commands, and how any of them ends when it fails."""
 
+import contextlib
 import os
-import sys
 import warnings
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
@@ -25,26 +26,45 @@ from asmgen.cli.report import report
 from asmgen.cli.run import run
 from asmgen.cli.status import Status
 from asmgen.cli.tune import tune
-from asmgen.core.errors import AsmgenError, KernelWarning
+from asmgen.core.errors import AsmgenError, KernelWarning, UsageError
 
 
 class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _failing_cleanly():  # --help and --version print here.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> None:
-        """Run the chosen command. Only a bug in asmgen ends in a traceback."""
-        outcome = Outcome()
-        try:
-            with warnings.catch_warnings(), outcome.attempt():
-                warnings.showwarning = _show_warning
-                super().invoke(ctx)
-        except BrokenPipeError:
-            _drop_output()
-            outcome.worsen(Status.BROKEN_PIPE)
-        except OSError as error:
-            _drop_output()
-            outcome.fail(AsmgenError(error.strerror or error), error.filename)
-        except MemoryError as error:
-            outcome.fail(AsmgenError(str(error) or "out of memory"))
-        outcome.exit()
+        with _failing_cleanly(), warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            _require_working_folder()
+            super().invoke(ctx)
+
+
+@contextlib.contextmanager
+def _failing_cleanly() -> Iterator[None]:
+    """Only a bug in asmgen ends in a traceback."""
+    outcome = Outcome()
+    try:
+        yield
+    except AsmgenError as error:
+        outcome.fail(error)
+    except BrokenPipeError:
+        outcome.worsen(Status.BROKEN_PIPE)
+    except OSError as error:
+        outcome.fail(UsageError(error.strerror or error), error.filename)
+    except MemoryError as error:
+        outcome.fail(AsmgenError(str(error) or "out of memory"))
+    else:
+        return
+    outcome.exit()
+
+
+def _require_working_folder() -> None:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise UsageError("the working folder has been deleted; change to one that exists") from None
 
 
 def _show_warning(
@@ -59,14 +79,6 @@ def _show_warning(
         Outcome().report(message.diagnostics)
     else:
         remark(f"{filename}:{lineno}: {category.__name__}: {message}")
-
-
-def _drop_output() -> None:
-    """Discard what standard output can't take, or Python would try it again on exit, and complain."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _print_version(wanted: bool) -> None:

@@ -27,7 +27,7 @@ from asmgen.cli.options import (
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say_json
 from asmgen.cli.programs import Program, Request, programs
-from asmgen.cli.sources import STANDARD, Source, sources
+from asmgen.cli.sources import STANDARD, Source, sources, suffix_of
 from asmgen.cli.vendors import HABITS
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ToolError, UsageError
@@ -113,7 +113,7 @@ def build(
 
 
 def _what_to_emit(emit: Emit | None, output: str | None, inputs: Sequence[Source]) -> Emit:
-    by_suffix = _BY_SUFFIX.get(os.path.splitext(output or "")[1])
+    by_suffix = _BY_SUFFIX.get(suffix_of(output or ""))
     if emit and by_suffix and emit is not by_suffix:
         raise UsageError(f"--emit asks for {emit}, but {output} is named as {by_suffix}")
     return emit or by_suffix or (Emit.ASSEMBLY if all(each.is_python for each in inputs) else Emit.BINARY)
@@ -123,7 +123,7 @@ def _make(program: Program, source: Source, job: _Job, outcome: Outcome) -> dict
     """Assemble `program`, write what was asked for, and say what that is."""
     module = program.module
     habits = HABITS[module.dialect.name]
-    suffix = os.path.splitext(job.destination.path)[1]
+    suffix = job.destination.suffix
     if job.emit is Emit.CUDA and module.dialect.name != "ptx":
         raise UsageError(f"only PTX can be written as CUDA C++, and this is {module.dialect.name} code")
     if suffix in _BY_SUFFIX and suffix not in (*habits, *_CUDA_SUFFIXES):

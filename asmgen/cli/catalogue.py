@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from asmgen.cli import selection
+from asmgen.cli.interrupts import abruptly
 from asmgen.cli.micro import SUBJECTS, bench_micro
 from asmgen.cli.options import DeviceName, Json
 from asmgen.cli.output import columns, remark, say, say_json
@@ -136,7 +137,8 @@ def bench(
     if kernel in SUBJECTS:
         if shape or dtype or transposed:
             raise UsageError(f"--shape, --dtype and --transposed are for the library's kernels, not {kernel}")
-        raise typer.Exit(bench_micro(kernel, names or (), device, plot, json))
+        with abruptly():
+            raise typer.Exit(bench_micro(kernel, names or (), device, plot, json))
     if names:
         raise UsageError(f"bench takes one kernel, and got {names[0]!r} too")
     from asmgen.bench import measure, plots, report
@@ -148,7 +150,8 @@ def bench(
     measurements = []
     for problem, variants in selection.problems(kernel, chosen.target, shape, dtype, transposed, timed=True):
         remark(f"{problem.family.name} {problem} on {chosen.description} ...")
-        measurements += measure(problem, variants, chosen, seconds)
+        with abruptly():
+            measurements += measure(problem, variants, chosen, seconds)
     if json:
         say_json(report(measurements, chosen))
     else:

@@ -9,6 +9,7 @@ import typer
 
 import asmgen
 from asmgen.cli.catalogue import show_measurements
+from asmgen.cli.interrupts import abruptly
 from asmgen.cli.options import DeviceName
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import say
@@ -61,7 +62,8 @@ def _time(family: "Family", device: "Device") -> bool:
     from asmgen.bench import Problem, measure
 
     say(f"\nChecking it against NumPy in float64, and timing it, on {device.description}:")
-    results = measure(Problem(family, _TIMED_SHAPE, family.dtypes[0]), [_VARIANT], device)
+    with abruptly():
+        results = measure(Problem(family, _TIMED_SHAPE, family.dtypes[0]), [_VARIANT], device)
     show_measurements(results)
     return results[0].verdict.is_right
 

@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
 from asmgen.cli.output import say_bytes
-from asmgen.cli.sources import STANDARD
+from asmgen.cli.sources import STANDARD, suffix_of
 from asmgen.core.errors import UsageError
-from asmgen.core.files import replace_file
+from asmgen.core.files import identity, write_file
 
 
 class Destination:
@@ -18,7 +17,12 @@ class Destination:
             raise UsageError("the output's path is empty")
         self.path = path
         self.is_folder = path != STANDARD and (os.path.isdir(path) or path.endswith(("/", os.sep)))
-        self._taken = {os.path.realpath(each): "an input" for each in inputs if each != STANDARD}
+        self._taken = {identity(each): "an input" for each in inputs if each != STANDARD}
+
+    @property
+    def suffix(self) -> str:
+        """What the name of the one file ends in."""
+        return "" if self.is_folder else suffix_of(self.path)
 
     def expect(self, count: int, cure: str = "") -> None:
         """Refuse `count` results, if there is room for only one."""
@@ -32,26 +36,8 @@ class Destination:
             say_bytes(content)
             return STANDARD
         path = os.path.join(self.path, name) if self.is_folder else self.path
-        if holder := self._taken.get(os.path.realpath(path)):
+        if holder := self._taken.get(identity(path)):
             raise UsageError(f"the result would replace {path}, which is {holder}; choose another with -o")
         write_file(path, content, make_folder=self.is_folder)
-        self._taken[os.path.realpath(path)] = "another result"
+        self._taken[identity(path)] = "another result"
         return os.path.normpath(path)
-
-
-def write_file(path: str, content: bytes, make_folder: bool = False) -> None:
-    """Give `path` this content, all at once or not at all."""
-    file = Path(path)
-    try:
-        if make_folder:
-            file.parent.mkdir(parents=True, exist_ok=True)
-        if file.exists() and not file.is_file():
-            file.write_bytes(content)  # A pipe or a device must not be replaced by a file.
-        elif file.exists() and not os.access(file, os.W_OK):
-            raise UsageError(f"can't write {path}: it is read-only")  # A rename would not notice.
-        else:
-            replace_file(file, content)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise UsageError(f"can't write {path}: {error.strerror}") from None

@@ -3,7 +3,9 @@
 import dataclasses
 import os
 import platform
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 import typer
@@ -14,6 +16,8 @@ from asmgen.cli.output import columns, say, say_json
 from asmgen.cli.status import Status
 from asmgen.cli.vendors import dialects
 from asmgen.core.errors import AsmgenError, ToolError
+from asmgen.core.folders import cache_folder, tuning_folder
+from asmgen.core.programs import workshop
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -40,6 +44,8 @@ def doctor(json: Json = False) -> None:
         ),
         *map(_instruction_set, dialects()),
         _cache(),
+        _tuning(),
+        _temporary_folder(),
         _ptxas(),
         _llvm(),
         *_devices(),
@@ -72,18 +78,40 @@ def _instruction_set(dialect: str) -> _Finding:
 
 
 def _cache() -> _Finding:
-    import tempfile
+    return _folder("cache", cache_folder(), "ASMGEN_CACHE_DIR", "not assembling the same code twice")
 
-    from asmgen.core.cache import cache_folder
 
-    folder, use = cache_folder(), "quick starts, and not assembling the same code twice"
+def _tuning() -> _Finding:
+    from asmgen.runtime.tuning import journal_at
+
+    folder, use = tuning_folder(), "keeping what `asmgen tune` finds"
+    try:
+        for path in sorted(folder.glob("*.jsonl")) if folder and os.path.isdir(folder) else ():
+            journal_at(path).read()
+    except AsmgenError as error:
+        return _Finding("tuning", "broken", str(error), "running the designs that `asmgen tune` chose")
+    return _folder("tuning", folder, "ASMGEN_TUNING_DIR", use)
+
+
+def _temporary_folder() -> _Finding:
+    try:
+        with workshop("probe", b"probe") as folder:
+            return _Finding("temporary", "found", os.path.dirname(folder), "assembling")
+    except ToolError as error:
+        return _Finding("temporary", "broken", str(error), "assembling")
+
+
+def _folder(name: str, folder: Path | None, variable: str, use: str) -> _Finding:
+    cure = f"name a folder that can be written in {variable}"
+    if folder is None:
+        return _Finding(name, "missing", "there is no home folder", use, cure)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(b"probe")  # A full disk still takes an empty file.
     except OSError as error:
-        cure = "name a folder that can be written in ASMGEN_CACHE_DIR"
-        return _Finding("cache", "missing", f"can't write in {folder}: {error.strerror}", use, cure)
-    return _Finding("cache", "found", str(folder), use)
+        return _Finding(name, "missing", f"can't write in {folder}: {error.strerror}", use, cure)
+    return _Finding(name, "found", str(folder), use)
 
 
 def _ptxas() -> _Finding:

@@ -2,7 +2,7 @@
 
 from asmgen.cli.options import Defines, Files, Includes, TargetName, reading
 from asmgen.cli.output import remark
-from asmgen.cli.rewriting import Change, Check, Diff, rewrite
+from asmgen.cli.rewriting import Change, Check, Diff, rewrite, usual_line_end
 from asmgen.cli.sources import sources
 from asmgen.ir import Module
 
@@ -33,4 +33,8 @@ def _repaired(module: Module) -> bytes:
     # Their lines are not given, since the repair moves them.
     for file, code in dict.fromkeys((each.location.file, each.code) for each in left if each.location):
         remark(f"{file}: fix does not mend error[{code}]; `asmgen check` shows where it is")
+    if (
+        usual_line_end(str(module)) == "\r"
+    ):  # The editor copies only LF and CRLF, which end PTX's comments too.
+        return str(repaired).replace("\n", "\r").encode(module.encoding, "surrogateescape")
     return bytes(repaired)

@@ -1,7 +1,7 @@
 """`asmgen fmt`."""
 
 from asmgen.cli.options import Defines, Files, Includes, TargetName, reading
-from asmgen.cli.rewriting import Change, Check, Diff, rewrite
+from asmgen.cli.rewriting import Change, Check, Diff, rewrite, usual_line_end
 from asmgen.cli.sources import sources
 from asmgen.ir import Module
 
@@ -32,7 +32,6 @@ def fmt(
 def _formatted(module: Module) -> bytes:
     """The canonical layout, saved as the module was: its encoding, its mark and its usual line ending."""
     old = str(module)
-    lines = old.count("\n")
-    ending = "\r\n" if 2 * old.count("\r\n") > lines else "\r" if not lines and "\r" in old else "\n"
+    ending = usual_line_end(old)
     mark = _BYTE_ORDER_MARK if old.startswith(_BYTE_ORDER_MARK) else ""
     return (mark + module.format().replace("\n", ending)).encode(module.encoding, "surrogateescape")

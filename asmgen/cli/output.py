@@ -3,11 +3,13 @@
 Text is printed as it is: assembly is full of brackets that a markup language would take for its own.
 """
 
+import contextlib
+import errno
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
 import typer
@@ -16,8 +18,9 @@ from asmgen.core.diagnostics import Diagnostic
 
 _COLOURS = {"error": typer.colors.RED, "warning": typer.colors.YELLOW}
 
-# A line quoted from someone's file must not be able to drive the terminal.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# A line quoted from someone's file must not be able to drive the terminal. The last range is how
+# Python holds the bytes of a name that are not in the locale's encoding.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\udc80-\udcff]")
 
 
 def say(text: str = "") -> None:
@@ -39,9 +42,10 @@ def say_bytes(content: bytes) -> None:
     """Print the content of a file, with its own encoding and line endings."""
     # An unbuffered stream may take only a part.
     rest = memoryview(content)
-    while rest:
-        rest = rest[sys.stdout.buffer.write(rest) :]
-    sys.stdout.buffer.flush()
+    with _writing(sys.stdout):
+        while rest:
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.buffer.flush()
 
 
 def show(diagnostic: Diagnostic, stream: TextIO, file: str | None = None) -> None:
@@ -60,10 +64,39 @@ def columns(rows: Iterable[Sequence[str]], indent: str = "") -> list[str]:
     return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
 
 
+def open_streams() -> None:
+    """Stand in for the streams that the process was started without. Results then fail to be written."""
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+
+
+def drop_unwritten() -> None:
+    """Discard what the streams can't take, or Python would try it again on exit, and complain."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _harmless(text: str) -> str:
-    return _CONTROLS.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
+    return _CONTROLS.sub(lambda control: f"\\x{ord(control[0]) & 0xFF:02x}", text)
 
 
 def _write(line: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    with _writing(stream):
+        print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+@contextlib.contextmanager
+def _writing(stream: TextIO) -> Iterator[None]:
+    """A result that is lost ends the command. A remark that is lost must not stop work on files."""
+    try:
+        yield
+    except OSError as error:
+        if stream is not sys.stderr:
+            cause = "it is closed" if error.errno == errno.EBADF else error.strerror
+            raise OSError(error.errno, f"can't write standard output: {cause}") from None

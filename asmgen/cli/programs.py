@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import importlib.util
 import os
 import sys
 import sysconfig
@@ -20,6 +21,7 @@ from asmgen.core.errors import AsmgenError, BuildError, UsageError
 from asmgen.core.location import Location, is_user_code
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import DEFAULT_TARGETS, Target
+from asmgen.core.text import remember_lines
 from asmgen.ir import Module
 
 if TYPE_CHECKING:
@@ -62,7 +64,10 @@ def programs(
 
     content = source.content()
     with _as_script(source) as namespace:
-        exec(compile(content, source.name, "exec", dont_inherit=True), namespace)
+        code = compile(content, source.name, "exec", dont_inherit=True)
+        if not source.is_file:  # Messages quote the source, and `lang` compiles it.
+            remember_lines(source.name, importlib.util.decode_source(content))
+        exec(code, namespace)
         module = namespace.get("module")
         kernels = {name: value for name, value in namespace.items() if isinstance(value, Kernel)}
         if isinstance(module, Module) and set(request.kernels) <= module.signatures.keys():

@@ -7,11 +7,11 @@ from typing import Annotated, NamedTuple, NoReturn
 
 import typer
 
-from asmgen.cli.destination import write_file
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say, say_bytes
 from asmgen.cli.sources import Source
 from asmgen.cli.status import Status
+from asmgen.core.files import write_file
 from asmgen.ir import Module
 
 Check = Annotated[bool, typer.Option("--check", help="Only name the files that would change.")]
@@ -49,10 +49,17 @@ def rewrite(change: Change, inputs: Sequence[Source], check: bool, diff: bool) -
     outcome.exit()
 
 
+def usual_line_end(text: str) -> str:
+    """What most lines of `text` end in."""
+    lines = text.count("\n")
+    return "\r\n" if 2 * text.count("\r\n") > lines else "\r" if not lines and "\r" in text else "\n"
+
+
 def _patch(file: str, old: bytes, new: bytes) -> bytes:
     import difflib
 
-    name = os.fsencode(file)
+    # For `patch`, a space ends a name unless a tab follows.
+    name = os.fsencode(file) + b"\t" * (" " in file)
     old_lines, new_lines = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
     lines = difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, name, name)
     return b"".join(

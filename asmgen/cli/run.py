@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from asmgen.cli.destination import write_file
+from asmgen.cli.interrupts import abruptly, unwinding
 from asmgen.cli.launches import (
     Block,
     Boxes,
@@ -36,6 +36,7 @@ from asmgen.cli.output import remark, say
 from asmgen.cli.programs import Request, programs
 from asmgen.cli.sources import sources
 from asmgen.core.errors import UsageError
+from asmgen.core.files import identity, write_file
 
 
 def run(
@@ -104,9 +105,9 @@ def run(
 
     before = {position: values.digest(array) for position, array in arrays.items()}
     loaded = chosen.load(program.module, [*program.options, *assembler_words(options)])
-    with observed(chosen, trace, traffic, sample):
+    with observed(chosen, trace, traffic, sample), unwinding() if chosen.is_simulated else abruptly():
         loaded[signature.name].launch(*given, **launch)
-    chosen.synchronize()
+        chosen.synchronize()
 
     for position, path in outputs.items():
         write_file(path, values.as_npy(arrays[position]))
@@ -120,12 +121,14 @@ def run(
 
 def _check_outputs(paths: Sequence[str], program: str, inputs: Sequence[str]) -> None:
     """Refuse, before anything is run, a file that can't or must not be written."""
-    taken = {os.path.realpath(path): "an input; pass --overwrite to allow that" for path in inputs}
-    taken[os.path.realpath(program)] = "the kernel's source"
+    taken = {identity(path): "an input; pass --overwrite to allow that" for path in inputs}
+    taken[identity(program)] = "the kernel's source"
     for path in paths:
-        real = os.path.realpath(path)
-        if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
+        folder = os.path.dirname(os.path.realpath(path))
+        if os.path.isdir(path) or not path or not os.path.isdir(folder):
             raise UsageError(f"--save takes a file in a folder that exists, not {path!r}")
-        if real in taken:
-            raise UsageError(f"--save would replace {path}, which is {taken[real]}")
-        taken[real] = "where another array is saved"
+        if not os.access(place := path if os.path.exists(path) else folder, os.W_OK):
+            raise UsageError(f"can't write {path}: {place} is read-only")
+        if holder := taken.get(identity(path)):
+            raise UsageError(f"--save would replace {path}, which is {holder}")
+        taken[identity(path)] = "where another array is saved"

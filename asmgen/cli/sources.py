@@ -11,6 +11,7 @@ from pathlib import Path
 from asmgen.core.errors import ParseError, UsageError
 from asmgen.core.limits import MAX_FILE_SIZE
 from asmgen.core.targets import Target
+from asmgen.core.text import read_file
 from asmgen.ir import Module
 
 STANDARD = "-"
@@ -54,13 +55,14 @@ class Source:
 
     def content(self) -> bytes:
         """Its bytes, or enough of them to show that it is over the limit."""
+        if self.path != STANDARD:
+            return read_file(self.path)
+        if sys.stdin is None:
+            raise UsageError("can't read standard input: it is closed")
         try:
-            if self.path == STANDARD:
-                return sys.stdin.buffer.read(MAX_FILE_SIZE + 1) if sys.stdin else b""
-            with open(self.path, "rb") as file:
-                return file.read(MAX_FILE_SIZE + 1)
+            return sys.stdin.buffer.read(MAX_FILE_SIZE + 1)
         except OSError as error:
-            raise UsageError(f"can't read {self.name}: {error.strerror}") from None
+            raise UsageError(f"can't read standard input: {error.strerror}") from None
 
     def assembly(self, target: Target | None = None) -> Module:
         """The module that it spells. `target` serves when neither it nor the command line names one."""
@@ -96,12 +98,18 @@ def _with_features(module: Module, target: str | None) -> Module:
     return module
 
 
+def suffix_of(path: str) -> str:
+    """In lower case, as a name may come from a system that makes no difference."""
+    return os.path.splitext(path)[1].lower()
+
+
 def sources(paths: list[str] | None, reading: Reading, python: bool = False) -> list[Source]:
     """The inputs at `paths`, each once, or else standard input."""
     if not paths and (sys.stdin is None or sys.stdin.isatty()):
         raise UsageError("there is nothing to read; name a file, or pipe one in")
     found = [
-        Source(path, reading, python or path.endswith(".py")) for path in dict.fromkeys(paths or [STANDARD])
+        Source(path, reading, python or suffix_of(path) == ".py")
+        for path in dict.fromkeys(paths or [STANDARD])
     ]
     if ":" in (reading.target or "") and any(source.is_python for source in found):
         raise UsageError("features in --target are for GCN assembly; give a Python file the processor alone")

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from asmgen.cli.sources import suffix_of
 from asmgen.core.dtypes import DType, as_dtype
 from asmgen.core.errors import UsageError
 from asmgen.core.spelling import counted
@@ -135,9 +136,11 @@ def _load(path: str, stated: DType | None, parameter: Parameter) -> Array:
     """The array in a .npy file, row-major and in this machine's byte order. `stated` renames its bits."""
     try:
         with open(path, "rb") as file:
-            array = np.lib.format.read_array(file, allow_pickle=False)
+            # NumPy asks a file for its position, which a pipe can't tell.
+            content = file if file.seekable() else io.BytesIO(file.read())
+            array = np.lib.format.read_array(content, allow_pickle=False)
     except OSError as error:
-        hint = "" if path.endswith(".npy") else f"; an argument is {_SPELLINGS}"
+        hint = "" if suffix_of(path) == ".npy" else f"; an argument is {_SPELLINGS}"
         raise UsageError(f"can't read {path}: {error.strerror or error}{hint}") from None
     except Exception as error:  # A damaged header gives errors of many kinds.
         raise UsageError(f"{path} is not a .npy file of numbers: {error}") from None

@@ -1,20 +1,105 @@
-"""Writing a file so that a reader sees the old content or the new, never a part."""
+"""Writing a file so that a failure or an interrupt leaves the old content, never a part of the new."""
 
-import contextlib
+import errno
+import io
 import os
-import stat
+import re
+import shutil
 from pathlib import Path
 
+from asmgen.core.errors import UsageError
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Give `path` this content atomically, keeping its permissions and following a symbolic link."""
-    path = Path(os.path.realpath(path))
-    draft = path.with_name(f".asmgen-{os.urandom(8).hex()}")
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+")
+# The folder is closed to us, the owner is another, or the file is a mount point, as in a container.
+_IRREPLACEABLE = {errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY, errno.EINVAL, errno.ENOTSUP}
+
+
+def write_file(path: str | os.PathLike[str], content: bytes, make_folder: bool = False) -> None:
+    """Give a user's file this content. One that is there keeps its links, owner and permissions."""
+    name = os.fspath(path)
     try:
-        with open(draft, "xb") as file:
+        if make_folder:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+        if _is_stream(name):
+            with open(name, "ab") as stream:
+                stream.write(content)
+        elif not os.path.exists(name):
+            replace_file(_behind_links(name), content)
+        elif os.access(name, os.W_OK):
+            _rewrite(_behind_links(name), content)
+        else:
+            raise UsageError(f"can't write {name}: it is read-only")  # A rename would not notice.
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UsageError(f"can't write {name}: {error.strerror}") from None
+
+
+def replace_file(path: Path, content: bytes, *, inherit: bool = False) -> None:
+    """Put a new file at `path` atomically. To `inherit` is to take the old one's owner and permissions."""
+    draft = path.with_name(f".asmgen-{os.urandom(8).hex()}")
+    mode = 0o600 if inherit else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
-        with contextlib.suppress(FileNotFoundError):
-            draft.chmod(stat.S_IMODE(path.stat().st_mode))
+            if inherit:
+                # Otherwise a power cut after the rename could leave neither the old content nor the new.
+                file.flush()
+                os.fsync(file.fileno())
+        if inherit:
+            _pass_on(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def identity(path: str) -> object:
+    """What is equal for all the names of one file, whether or not it exists yet."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def _is_stream(name: str) -> bool:
+    """A pipe or a device must not be replaced by a file, nor must the log that `/dev/stdout` leads to."""
+    is_special = os.path.exists(name) and not os.path.isfile(name)
+    return is_special or name.endswith(os.sep) or _DESCRIPTOR.fullmatch(name) is not None
+
+
+def _behind_links(name: str) -> Path:
+    return Path(os.path.realpath(name) if os.path.islink(name) else name)
+
+
+def _rewrite(path: Path, content: bytes) -> None:
+    """By a rename, unless that would part the file from its other names, or is not allowed."""
+    if path.stat().st_nlink == 1:
+        try:
+            return replace_file(path, content, inherit=True)
+        except OSError as error:
+            if error.errno not in _IRREPLACEABLE:
+                raise
+    with open(path, "r+b", buffering=0) as file:
+        old = file.readall()
+        try:
+            _fill(file, content)
+        except BaseException:
+            _fill(file, old)  # This fits, as the file still has its blocks.
+            raise
+
+
+def _fill(file: io.FileIO, content: bytes) -> None:
+    file.seek(0)
+    rest = memoryview(content)
+    while rest:
+        rest = rest[file.write(rest) :]
+    file.truncate()
+
+
+def _pass_on(old: Path, new: Path) -> None:
+    theirs, ours = old.stat(), new.stat()
+    if (theirs.st_uid, theirs.st_gid) != (ours.st_uid, ours.st_gid):
+        os.chown(new, theirs.st_uid, theirs.st_gid)
+    shutil.copystat(old, new)
+    os.utime(new)  # The old times came too, and would hide the change from a build system.

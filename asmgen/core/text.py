@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import codecs
+import io
+import linecache
 import os
 
 from asmgen.core.diagnostics import Diagnostic
@@ -33,9 +35,16 @@ def read_file(path: str) -> bytes:
         with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_FILE_SIZE:
                 raise too_large(path)
+            if not file.seekable():
+                remember_lines(path, "")
             return file.read(MAX_FILE_SIZE + 1)
     except (OSError, ValueError) as error:
         raise UsageError(f"can't read {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def remember_lines(path: str, text: str) -> None:
+    """Quote `text` for the pipe at `path`. Opening that again would wait for ever for a writer."""
+    linecache.cache[path] = (len(text), None, io.StringIO(text).readlines(), path)
 
 
 def decode(content: bytes, file: str) -> tuple[str, str]:

@@ -7,11 +7,10 @@ import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from asmgen.core.errors import UsageError
-from asmgen.core.files import replace_file
+from asmgen.core.files import write_file
 from asmgen.core.targets import Target, as_target
 from asmgen.ir.dialect import Binary, Dialect, RegisterUsage
 from asmgen.ir.expansion import Expansion, MacroDialect
@@ -228,16 +227,8 @@ class Module:
         return self.dialect.editor(self) if isinstance(self.dialect, MacroDialect) else Editor(self)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Save the text in the module's `encoding`. A file that is there is replaced atomically."""
-        content = bytes(self)
-        try:
-            # A pipe or a device takes the bytes itself, and must not be replaced by a file.
-            if os.path.exists(path) and not os.path.isfile(path):
-                Path(path).write_bytes(content)
-            else:
-                replace_file(Path(path), content)
-        except OSError as error:
-            raise UsageError(f"can't write {os.fspath(path)}: {error.strerror}") from error
+        """Save the text in the module's `encoding`. A failure leaves a file that is there as it was."""
+        write_file(path, bytes(self))
 
     def format(self) -> str:
         """The text in the canonical layout."""

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from asmgen.core.errors import ToolError
-from asmgen.core.programs import execute
+from asmgen.core.programs import execute, workshop
 from asmgen.core.targets import Target
 from asmgen.ir import Module
 from asmgen.ptx.toolkit import find_program
@@ -39,8 +37,7 @@ def disassemble(module: Module, target: Target | None = None, options: Sequence[
     if program is None:
         raise ToolError("nvdisasm was not found; get it with `pip install nvidia-cuda-nvdisasm`")
     binary = module.assemble(target, [*options, *LINE_INFO])
-    with tempfile.TemporaryDirectory(prefix="asmgen-") as folder:
-        Path(folder, "module.cubin").write_bytes(binary.image)
+    with workshop("module.cubin", binary.image) as folder:
         done = execute(program, ["--print-code", "--print-line-info-ptx", "module.cubin"], folder)
     said = done.stdout.decode(errors="replace")
     if done.returncode:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from asmgen.core.errors import UsageError
+from asmgen.core.folders import tuning_folder
 from asmgen.core.journal import Journal
 from asmgen.runtime.device import Device
 from asmgen.runtime.repeating import forget_replays
@@ -66,15 +67,14 @@ def choosing(chooser: Chooser) -> Iterator[None]:
 
 def journal_for(model: str) -> Journal:
     """The tuning results of a model of GPU: in `ASMGEN_TUNING_DIR`, or the user's data folder."""
-    if chosen := os.environ.get("ASMGEN_TUNING_DIR"):
-        folder = Path(chosen)
-    else:
-        import platformdirs
+    folder = tuning_folder()
+    if folder is None:
+        raise UsageError("there is no home folder to keep tuning results in; name one in ASMGEN_TUNING_DIR")
+    return journal_at(folder / f"{re.sub(r'[^a-z0-9]+', '-', model.lower()).strip('-')}.jsonl")
 
-        folder = platformdirs.user_data_path("asmgen") / "tuning"
-    return Journal(
-        folder / f"{re.sub(r'[^a-z0-9]+', '-', model.lower()).strip('-')}.jsonl", _FORMAT, _VERSION
-    )
+
+def journal_at(path: Path) -> Journal:
+    return Journal(path, _FORMAT, _VERSION)
 
 
 def record_choice(model: str, problem: str, candidate: str, **details: Any) -> None:
@@ -87,7 +87,7 @@ def record_choice(model: str, problem: str, candidate: str, **details: Any) -> N
 @functools.cache
 def _choices(model: str, _folder: str | None) -> dict[str, str]:
     try:
-        records = journal_for(model).read()
+        records = journal_for(model).read() if tuning_folder() else []
     except UsageError as error:
         logging.getLogger("asmgen").warning("asmgen: kernels run untuned, as %s", error)
         return {}

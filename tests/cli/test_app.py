@@ -52,7 +52,8 @@ def test_a_closed_pipe_ends_quietly():
 def test_a_full_disk_is_one_line():
     with open("/dev/full", "wb") as full:
         done = in_a_process("fmt", stdout=full)
-    assert (done.returncode, done.stderr) == (1, b"error[failed]: No space left on device\n")
+    assert done.returncode == 2
+    assert done.stderr == b"error[usage]: can't write standard output: No space left on device\n"
 
 
 def test_a_terminal_that_lacks_a_character_gets_an_escape():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import warnings
 from collections.abc import Sequence
 
@@ -29,11 +28,7 @@ def write_pages(
 ) -> None:
     """A page for each module of `inputs`. The findings on it go to `outcome` too."""
     destination = Destination(output, [*[source.path for source in inputs], *values.files_in(launch.words)])
-    if (
-        output != STANDARD
-        and not destination.is_folder
-        and os.path.splitext(output)[1] not in ("", ".html", ".htm")
-    ):
+    if destination.suffix not in ("", ".html", ".htm"):
         raise UsageError(f"a report is a page, so its name ends with .html, unlike {output}")
     destination.expect(len(inputs))
     for source in inputs:
