@@ -26,7 +26,7 @@ _HOMES = {
     "rms_norm": "memory.norms",
     "rope": "layers.rope",
     "scaled_matmul": "scaled.matmul",
-    "sgemm": "products.sgemm",
+    "sgemm": "gemm.sgemm",
     "softmax": "memory.softmax",
     "sum": "memory.sums",
     "transpose": "memory.arrays",
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from asmgen.kernels.attention.attention import attention, attention_backward
     from asmgen.kernels.families import Family, Variant
     from asmgen.kernels.gemm.matmul import matmul
+    from asmgen.kernels.gemm.sgemm import sgemm
     from asmgen.kernels.grouped.matmul import grouped_matmul
     from asmgen.kernels.layers.convolutions import conv1d, conv2d
     from asmgen.kernels.layers.projection import qkv_projection
@@ -45,7 +46,6 @@ if TYPE_CHECKING:
     from asmgen.kernels.memory.norms import layer_norm, rms_norm
     from asmgen.kernels.memory.softmax import softmax
     from asmgen.kernels.memory.sums import sum
-    from asmgen.kernels.products.sgemm import sgemm
     from asmgen.kernels.scaled.matmul import scaled_matmul
 else:
 

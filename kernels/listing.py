@@ -4,10 +4,10 @@ from asmgen.kernels.attention.family import families as attention_families
 from asmgen.kernels.families import Family
 from asmgen.kernels.gemm.family import families as gemm_families
 from asmgen.kernels.gemm.matmul import matmul
+from asmgen.kernels.gemm.sgemm import SGEMM
 from asmgen.kernels.grouped.matmul import GROUPED_MATMUL
 from asmgen.kernels.layers.family import FAMILIES as LAYER_FAMILIES
 from asmgen.kernels.memory.family import FAMILIES as MEMORY_FAMILIES
-from asmgen.kernels.products.sgemm import SGEMM
 from asmgen.kernels.scaled.family import families as scaled_families
 from asmgen.kernels.scaled.matmul import scaled_matmul
 

@@ -7,7 +7,8 @@ import operator
 from dataclasses import replace
 
 from asmgen import Device, lang
-from asmgen.kernels import batches, byte_turns
+from asmgen.kernels import byte_turns
+from asmgen.kernels.common import batches
 from asmgen.lang import Tensor, b8, b16, b32, b64
 from asmgen.runtime import ArrayView, empty_like, view_of
 

@@ -13,7 +13,7 @@ from asmgen.kernels.attention.engines import Pass, Request
 from asmgen.kernels.attention.hopper_backward_launch import HOPPER_BACKWARD
 from asmgen.kernels.attention.hopper_launch import HOPPER
 from asmgen.kernels.attention.portable_launch import PORTABLE, PORTABLE_BACKWARD
-from asmgen.kernels.results import LONGEST_SIDE, checked_result, checked_results
+from asmgen.kernels.common.checks import LONGEST_SIDE, checked_result, checked_results
 from asmgen.kernels.strided import copy_matrix
 from asmgen.lang import Tensor, f32
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of

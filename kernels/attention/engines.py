@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from asmgen import Device, DeviceError, DType, Module, Target, UsageError, as_target
+from asmgen.kernels.common.checks import overlap
 from asmgen.kernels.families import Variant
-from asmgen.kernels.results import overlap
 from asmgen.kernels.strided import copy_matrix, padded_like
 from asmgen.runtime import ArrayView
 

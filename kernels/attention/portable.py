@@ -13,11 +13,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from asmgen import DType, lang
+from asmgen.kernels.block_products import streams
+from asmgen.kernels.block_products.cores import general_multiplier
+from asmgen.kernels.block_products.multipliers import Multiplier, Sums
 from asmgen.kernels.common.parts import follow_previous, pairwise, unravel
 from asmgen.kernels.common.plans import ceil_div
-from asmgen.kernels.portable import streams
-from asmgen.kernels.portable.cores import general_multiplier
-from asmgen.kernels.portable.multipliers import Multiplier, Sums
 from asmgen.lang import Tensor, f32
 
 ROWS = 64

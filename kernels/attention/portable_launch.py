@@ -8,8 +8,8 @@ from collections.abc import Callable, Generator, Sequence
 from asmgen import Device, DType, Module, Target, lang
 from asmgen.kernels.attention import portable
 from asmgen.kernels.attention.engines import Engine, Offer, Request
+from asmgen.kernels.block_products.packing import packed
 from asmgen.kernels.common.plans import FLOATS, TARGETS, Launch, Plan, ceil_div, run, scratch
-from asmgen.kernels.portable.packing import packed
 from asmgen.lang import f32
 from asmgen.runtime import ArrayView, view_of
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from asmgen import Device, lang
 from asmgen.kernels.common import turning
+from asmgen.kernels.common.checks import checked_result, overlap
 from asmgen.kernels.common.plans import Plan, run, scratch
-from asmgen.kernels.results import checked_result, overlap
 from asmgen.runtime import ArrayView, device_for, empty_like, view_of
 
 _UNSIGNED = {dtype.size: dtype for dtype in (lang.u8, lang.u16, lang.u32, lang.u64)}

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from asmgen import Device, DType, Module, Target, UsageError, lang
-from asmgen.kernels import batches
+from asmgen.kernels.common import batches
 from asmgen.runtime import ArrayView, empty_like, view_of
 
 FLOATS = (lang.f32, lang.bf16, lang.f16)

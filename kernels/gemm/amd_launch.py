@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from asmgen import Device, DType, Module, Target, UsageError, as_target
-from asmgen.kernels import batches
+from asmgen.kernels.common import batches
 from asmgen.kernels.gemm.amd_designs import MFMA, WMMA, Design, designs, ranked
 from asmgen.kernels.gemm.engines import Engine, Offer, Request, Role
 from asmgen.kernels.strided import copy_matrix

@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from asmgen import DType, UsageError
-from asmgen.kernels.blackwell.launch import BLACKWELL
 from asmgen.kernels.families import Family, normal, step
 from asmgen.kernels.gemm.amd_launch import CDNA, RDNA
+from asmgen.kernels.gemm.blackwell.launch import BLACKWELL
 from asmgen.kernels.gemm.engines import Engine, as_variant
+from asmgen.kernels.gemm.ladder.launch import LADDER
 from asmgen.kernels.gemm.launch import HOPPER
-from asmgen.kernels.ladder.launch import LADDER
-from asmgen.kernels.products.engines import FUSED_ADDS, MMA_SYNC
+from asmgen.kernels.gemm.portable.engines import FUSED_ADDS, MMA_SYNC
 from asmgen.ptx import f32, s32
 
 ENGINES: tuple[Engine, ...] = (HOPPER, *BLACKWELL, CDNA, RDNA, MMA_SYNC, FUSED_ADDS, LADDER)

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from asmgen import Device, DeviceError, DType, UsageError
-from asmgen.kernels import batches
+from asmgen.kernels.common import batches
+from asmgen.kernels.common.checks import LONGEST_SIDE, checked_result, overlap
 from asmgen.kernels.families import Shape
 from asmgen.kernels.gemm.engines import Engine, Request, Role, first_fit
 from asmgen.kernels.gemm.family import DTYPES, engines_with, result_type
-from asmgen.kernels.results import LONGEST_SIDE, checked_result, overlap
 from asmgen.kernels.strided import copy_matrix, padded_like, zero_columns
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 from asmgen.tile import ACTIVATIONS

@@ -7,14 +7,14 @@ import functools
 from dataclasses import replace
 
 from asmgen import Device
-from asmgen.kernels import batches
+from asmgen.kernels.common import batches
+from asmgen.kernels.common.checks import overlap
 from asmgen.kernels.families import Shape
 from asmgen.kernels.gemm.designs import fitted
 from asmgen.kernels.gemm.engines import tma_takes
 from asmgen.kernels.gemm.hopper import Design
 from asmgen.kernels.grouped.hopper import NAME, GroupedGemm
 from asmgen.kernels.grouped.windows import windows
-from asmgen.kernels.results import overlap
 from asmgen.kernels.strided import copy_matrix, padded_like, zero_columns
 from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle
 from asmgen.tile import Tile

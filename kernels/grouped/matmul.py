@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from asmgen import Device, DeviceError, DType, Module, Target, UsageError
+from asmgen.kernels.common.checks import LONGEST_SIDE, checked_result
 from asmgen.kernels.families import Family, Shape, Variant
 from asmgen.kernels.gemm.designs import fitted
 from asmgen.kernels.grouped import problems
 from asmgen.kernels.grouped.hopper import NAME, GroupedGemm
 from asmgen.kernels.grouped.launch import multiply
-from asmgen.kernels.results import LONGEST_SIDE, checked_result
 from asmgen.ptx import bf16, f16, s32, s64, u32, u64
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 

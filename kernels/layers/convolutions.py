@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from asmgen import Device, UsageError
-from asmgen.kernels import batches
+from asmgen.kernels.block_products.packing import is_packed
+from asmgen.kernels.common import batches
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.plans import Plan, Way, permuted
 from asmgen.kernels.families import variant_name
@@ -16,7 +17,6 @@ from asmgen.kernels.layers import direct
 from asmgen.kernels.layers.geometry import Geometry
 from asmgen.kernels.layers.implicit import plan_implicit
 from asmgen.kernels.layers.operands import require_floats, split
-from asmgen.kernels.portable.packing import is_packed
 from asmgen.runtime import ArrayView, repeatable
 
 Steps = int | Sequence[int]

@@ -7,11 +7,11 @@ import math
 from typing import Any, NamedTuple
 
 from asmgen import Device, lang
+from asmgen.kernels.block_products.multipliers import Sums
 from asmgen.kernels.common.delivery import move
 from asmgen.kernels.common.parts import follow_previous, unravel
 from asmgen.kernels.common.plans import Launch, Plan, ceil_div, scratch
 from asmgen.kernels.layers.geometry import Geometry, Pair
-from asmgen.kernels.portable.multipliers import Sums
 from asmgen.lang import Constant, Tensor, f32, s32
 from asmgen.runtime import ArrayView
 

@@ -11,13 +11,13 @@ from dataclasses import replace
 from typing import Any
 
 from asmgen import Device, lang
+from asmgen.kernels.block_products import streams
+from asmgen.kernels.block_products.cores import fastest_multiplier
+from asmgen.kernels.block_products.multipliers import Multiplier, Sums
+from asmgen.kernels.block_products.packing import packed
 from asmgen.kernels.common.parts import follow_previous, unravel
 from asmgen.kernels.common.plans import Launch, Plan, ceil_div, pack_width, permuted
 from asmgen.kernels.layers.geometry import Geometry
-from asmgen.kernels.portable import streams
-from asmgen.kernels.portable.cores import fastest_multiplier
-from asmgen.kernels.portable.multipliers import Multiplier, Sums
-from asmgen.kernels.portable.packing import packed
 from asmgen.lang import Tensor, s32, u32
 from asmgen.runtime import ArrayView
 

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from asmgen import Device, UsageError, lang
+from asmgen.kernels.common.checks import checked_results, overlap
 from asmgen.kernels.common.parts import follow_previous, unravel
 from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div, pack_width, run, scratch
 from asmgen.kernels.families import variant_name
 from asmgen.kernels.gemm.matmul import matmul
 from asmgen.kernels.layers.operands import require_floats
-from asmgen.kernels.results import checked_results, overlap
 from asmgen.lang import Tensor, f32
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 

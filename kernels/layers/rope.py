@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from asmgen import Device, UsageError, lang
-from asmgen.kernels import batches
+from asmgen.kernels.common import batches
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.parts import follow_previous, unravel
 from asmgen.kernels.common.plans import (

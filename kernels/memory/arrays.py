@@ -8,8 +8,7 @@ from functools import partial
 from typing import Any
 
 from asmgen import Device, UsageError, lang
-from asmgen.kernels import batches
-from asmgen.kernels.common import elementwise, turning
+from asmgen.kernels.common import batches, elementwise, turning
 from asmgen.kernels.common.delivery import deliver, move
 from asmgen.kernels.common.plans import FLOATS, Plan, Way, require_type
 from asmgen.kernels.families import variant_name

@@ -15,7 +15,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from asmgen import Device, lang
-from asmgen.kernels import batches
+from asmgen.kernels.common import batches
 from asmgen.kernels.common.delivery import move
 from asmgen.kernels.common.parts import follow_previous, load_pack, row_of, team_reduce
 from asmgen.kernels.common.plans import (

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from asmgen import Device, DeviceError, DType, UsageError, as_dtype
-from asmgen.kernels.results import LONGEST_SIDE, checked_result, overlap
+from asmgen.kernels.common.checks import LONGEST_SIDE, checked_result, overlap
 from asmgen.kernels.scaled.engines import Engine, Operands, Recipe
 from asmgen.kernels.scaled.family import ENGINES, engines_with
 from asmgen.kernels.scaled.scales import checked_scale

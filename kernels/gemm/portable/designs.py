@@ -8,10 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from asmgen.kernels.common.plans import ceil_div
-from asmgen.kernels.products.kernel import Design
-from asmgen.kernels.products.steps import double_buffered
-from asmgen.kernels.products.thin import thin
-from asmgen.kernels.products.warps import by_warps
+from asmgen.kernels.gemm.portable.kernel import Design
+from asmgen.kernels.gemm.portable.steps import double_buffered
+from asmgen.kernels.gemm.portable.thin import thin
+from asmgen.kernels.gemm.portable.warps import by_warps
 
 
 class Rated(NamedTuple):

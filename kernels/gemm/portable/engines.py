@@ -8,8 +8,8 @@ from functools import partial
 
 from asmgen.kernels.common.plans import run
 from asmgen.kernels.gemm.engines import Engine, Offer, Request
-from asmgen.kernels.products.designs import FMA, MMA, Rated
-from asmgen.kernels.products.launch import Problem, fastest, has_aligned_lines, module
+from asmgen.kernels.gemm.portable.designs import FMA, MMA, Rated
+from asmgen.kernels.gemm.portable.launch import Problem, fastest, has_aligned_lines, module
 from asmgen.lang import bf16, f16, f32
 from asmgen.runtime import ArrayView
 

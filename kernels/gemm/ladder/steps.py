@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from asmgen.kernels.ladder.kernel import Step
-from asmgen.kernels.ladder.loops import load_by_hand, load_by_tma, pipeline
-from asmgen.kernels.ladder.stores import FromRegisters, WarpByWarp, WholeTile
+from asmgen.kernels.gemm.ladder.kernel import Step
+from asmgen.kernels.gemm.ladder.loops import load_by_hand, load_by_tma, pipeline
+from asmgen.kernels.gemm.ladder.stores import FromRegisters, WarpByWarp, WholeTile
 
 V1 = Step("wgmma on 64x64 tiles, with loads swizzled by hand.", load_by_hand, FromRegisters, tile=(64, 64))
 

@@ -6,8 +6,8 @@ import itertools
 from dataclasses import replace
 from typing import Any
 
-from asmgen.kernels.blackwell.flows import in_turn, one_ahead, three_roles, two_roles
-from asmgen.kernels.blackwell.kernel import Level
+from asmgen.kernels.gemm.blackwell.flows import in_turn, one_ahead, three_roles, two_roles
+from asmgen.kernels.gemm.blackwell.kernel import Level
 
 _FIRST = Level("Two-block MMA from a single stage.", in_turn)
 

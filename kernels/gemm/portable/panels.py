@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from asmgen import lang
-from asmgen.kernels.products.kernel import Design, Factor, Sums
+from asmgen.kernels.gemm.portable.kernel import Design, Factor, Sums
 from asmgen.lang import f32
 
 RUN = 4

@@ -9,13 +9,13 @@ from numbers import Real
 from typing import Any
 
 from asmgen import Device, UsageError
-from asmgen.kernels import batches
+from asmgen.kernels.common import batches
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.plans import Plan, require_type
 from asmgen.kernels.families import Family, Variant, normal, step, variant_name
-from asmgen.kernels.products.designs import FMA
-from asmgen.kernels.products.launch import Problem, fastest, module, whole
-from asmgen.kernels.products.steps import STEPS
+from asmgen.kernels.gemm.portable.designs import FMA
+from asmgen.kernels.gemm.portable.launch import Problem, fastest, module, whole
+from asmgen.kernels.gemm.portable.steps import STEPS
 from asmgen.lang import f32
 from asmgen.runtime import ArrayView, repeatable, view_of
 

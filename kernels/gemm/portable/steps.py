@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from asmgen import lang
-from asmgen.kernels.products import panels
-from asmgen.kernels.products.kernel import Design, Factor, Sums
+from asmgen.kernels.gemm.portable import panels
+from asmgen.kernels.gemm.portable.kernel import Design, Factor, Sums
 from asmgen.lang import Tensor, f32
 
 

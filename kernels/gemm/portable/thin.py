@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from asmgen import lang
-from asmgen.kernels.products.kernel import Design, Factor, Sums
-from asmgen.kernels.products.panels import RUN, add_outer
+from asmgen.kernels.gemm.portable.kernel import Design, Factor, Sums
+from asmgen.kernels.gemm.portable.panels import RUN, add_outer
 from asmgen.lang import f32
 
 

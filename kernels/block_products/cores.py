@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from asmgen import DType, Target, gcn, lang, ptx, tile
-from asmgen.kernels.portable.multipliers import Multiplier, Scalars, Sums
+from asmgen.kernels.block_products.multipliers import Multiplier, Scalars, Sums
 from asmgen.lang import f16, f32, u32
 
 _WARP = 32

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from asmgen import ptx
-from asmgen.kernels.blackwell.kernel import Kernel
+from asmgen.kernels.gemm.blackwell.kernel import Kernel
 from asmgen.ptx import Value, ops, tid
 from asmgen.tile import (
     Barrier,

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from asmgen.kernels import catalogue, matmul
-from asmgen.kernels.blackwell.kernel import DEPTH, NAME, Gemm
-from asmgen.kernels.blackwell.levels import LEVELS
+from asmgen.kernels.gemm.blackwell.kernel import DEPTH, NAME, Gemm
+from asmgen.kernels.gemm.blackwell.levels import LEVELS
 from asmgen.ptx import bf16, f16
 from asmgen.runtime import view_of
 

@@ -6,7 +6,7 @@ import pytest
 from asmgen import UsageError, sim
 from asmgen.bench import Problem
 from asmgen.kernels import catalogue, sgemm
-from asmgen.kernels.products.steps import STEPS
+from asmgen.kernels.gemm.portable.steps import STEPS
 from asmgen.lang import f32
 
 SQUARE = np.ones((2, 2), "f4")

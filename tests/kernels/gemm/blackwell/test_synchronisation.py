@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from asmgen import Device, KernelFault, KernelWarning
-from asmgen.kernels.blackwell.kernel import NAME, Gemm
-from asmgen.kernels.blackwell.levels import LEVELS
+from asmgen.kernels.gemm.blackwell.kernel import NAME, Gemm
+from asmgen.kernels.gemm.blackwell.levels import LEVELS
 from asmgen.ptx import f16
 from asmgen.runtime import view_of
 from tests.kernels.mutants import SYNCHRONISING, without

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from asmgen import DType, lang
-from asmgen.kernels.products.kernel import Design, Factor, Sums
+from asmgen.kernels.gemm.portable.kernel import Design, Factor, Sums
 from asmgen.lang import f32
 from asmgen.ptx import ops
 from asmgen.tile import SharedTile, Tile, copy_async, load_squares

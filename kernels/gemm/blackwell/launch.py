@@ -6,8 +6,8 @@ import functools
 from collections.abc import Sequence
 
 from asmgen import Device
-from asmgen.kernels.blackwell.kernel import NAME, Gemm, Level
-from asmgen.kernels.blackwell.levels import LEVELS
+from asmgen.kernels.gemm.blackwell.kernel import NAME, Gemm, Level
+from asmgen.kernels.gemm.blackwell.levels import LEVELS
 from asmgen.kernels.gemm.engines import Engine, Offer, Request, tma_takes
 from asmgen.ptx import bf16, f16
 from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle

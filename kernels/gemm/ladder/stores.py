@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from asmgen import DType, ptx
-from asmgen.kernels.ladder.kernel import Kernel, Step
+from asmgen.kernels.gemm.ladder.kernel import Kernel, Step
 from asmgen.ptx import Value, b32, ops, s64, tid
 from asmgen.tile import Accumulator, SharedTile, Tile, TileStore, Work, warp_index
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from asmgen import ptx
-from asmgen.kernels.ladder.kernel import DEPTH, Kernel, Matrix
+from asmgen.kernels.gemm.ladder.kernel import DEPTH, Kernel, Matrix
 from asmgen.ptx import Value, ctaid, ops, s64, tid
 from asmgen.tile import Barrier, Ring, Role, SharedTile, Stage, Work, elect_one, run_roles, warp_index
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from asmgen import Device, DType, Module, Target, as_target
 from asmgen.kernels.common.plans import PACK_BYTES, Launch, Plan, ceil_div, pack_width, scratch
-from asmgen.kernels.products.designs import Rated, ranked, tiles
-from asmgen.kernels.products.kernel import TOTAL_THREADS, Design, Ending, Packs, kernel_for, total
-from asmgen.kernels.products.panels import RUN
+from asmgen.kernels.gemm.portable.designs import Rated, ranked, tiles
+from asmgen.kernels.gemm.portable.kernel import TOTAL_THREADS, Design, Ending, Packs, kernel_for, total
+from asmgen.kernels.gemm.portable.panels import RUN
 from asmgen.lang import f32
 from asmgen.runtime import ArrayView, tuned
 

@@ -6,9 +6,9 @@ import pytest
 import asmgen
 from asmgen import lang, sim
 from asmgen.kernels import catalogue, matmul
-from asmgen.kernels.products import launch
-from asmgen.kernels.products.designs import FMA, MMA, Choice, ranked
-from asmgen.kernels.products.kernel import product
+from asmgen.kernels.gemm.portable import launch
+from asmgen.kernels.gemm.portable.designs import FMA, MMA, Choice, ranked
+from asmgen.kernels.gemm.portable.kernel import product
 from asmgen.lang import bf16, f16, f32
 from asmgen.runtime.tuning import choosing, name_of
 

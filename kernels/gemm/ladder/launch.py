@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from asmgen import Device, DType
 from asmgen.kernels.gemm.engines import Engine, Offer, Request, Role, tma_takes
-from asmgen.kernels.ladder.kernel import NAME, Step
-from asmgen.kernels.ladder.steps import STEPS
+from asmgen.kernels.gemm.ladder.kernel import NAME, Step
+from asmgen.kernels.gemm.ladder.steps import STEPS
 from asmgen.ptx import bf16, f16
 from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle
 
