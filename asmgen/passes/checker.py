@@ -149,48 +149,63 @@ def _results(logic: Logic, bits: _Bits) -> set[bool]:
     }
 
 
-def _check_values(program: Program, file: File, homes: Homes, paths: Paths) -> Iterator[tuple[Op, str]]:
-    """Find the reads of lost elements. A set of elements is an integer, with a bit for each."""
-    elements: dict[Cell, tuple[int, int]] = {}
-    tenants: dict[int, int] = defaultdict(int)
-    members: dict[Span, list[tuple[int, int]]] = {}
-    given = 0
-    for span in program.spans.get(file.name, ()):
-        for home, cell in enumerate(span.cells, _home(span, homes)):
-            if cell not in elements:
-                tenants[home] |= 1 << len(elements)
-                given |= (span.name == HARDWARE) << len(elements)
-                elements[cell] = len(elements), home
-        members[span] = [elements[cell] for cell in span.cells]
+class _Elements:
+    """The elements of one file's registers. A set of them is an integer, with a bit for each.
 
-    faults: dict[tuple[int, str], None] = {}
-    entering = dict.fromkeys(paths.starts, (given, 0))
+    `given` are the hardware's own, which count as written from the start. `faults` are by operation.
+    """
+
+    def __init__(self, program: Program, file: File, homes: Homes) -> None:
+        self._ops, self._file, self._homes = program.ops, file.name, homes
+        self._tenants: dict[int, int] = defaultdict(int)
+        self._members: dict[Span, list[tuple[int, int]]] = {}
+        self.given = 0
+        self.faults: set[tuple[int, str]] = set()
+        elements: dict[Cell, tuple[int, int]] = {}
+        for span in program.spans.get(file.name, ()):
+            for home, cell in enumerate(span.cells, _home(span, homes)):
+                if cell not in elements:
+                    self._tenants[home] |= 1 << len(elements)
+                    self.given |= (span.name == HARDWARE) << len(elements)
+                    elements[cell] = len(elements), home
+            self._members[span] = [elements[cell] for cell in span.cells]
+
+    def run(self, stretch: Stretch, written: int, lost: int) -> tuple[int, int]:
+        """The elements that are written and those that are lost, after `stretch`."""
+        file, members, homes = self._file, self._members, self._homes
+        for index in stretch.ops:
+            op = self._ops[index]
+            for span in op.reads:
+                if span.file == file and (stretch.active or span.all_lanes):
+                    for element, home in members[span]:
+                        if lost & 1 << element:
+                            what = span.name or "its own value"
+                            self.faults.add((index, f"{file}{home} may no longer hold {what} here"))
+            for span in op.writes:
+                if span.file == file and (stretch.active or span.all_lanes):
+                    is_idle = op.copy and _home(op.reads[0], homes) == _home(span, homes)
+                    for element, home in members[span]:
+                        bit = 1 << element
+                        written |= bit
+                        lost = (lost | (bit if is_idle else written & self._tenants[home])) ^ bit
+            if len(op.writes) > 1:
+                results = {each for span in op.writes if span.file == file for each in members[span]}
+                if len({home for _, home in results}) < len(results):
+                    self.faults.add((index, "two results share a register"))
+        return written, lost
+
+
+def _check_values(program: Program, file: File, homes: Homes, paths: Paths) -> Iterator[tuple[Op, str]]:
+    """Find the reads of lost elements."""
+    elements = _Elements(program, file, homes)
+    entering = dict.fromkeys(paths.starts, (elements.given, 0))
     pending = sorted((0, paths.stretches[number].ops.start, number) for number in paths.starts)
     queued = set(paths.starts)
     while pending:
         sweep, start, number = heapq.heappop(pending)
         queued.remove(number)
         stretch = paths.stretches[number]
-        written, lost = entering[number]
-        for index in stretch.ops:
-            op = program.ops[index]
-            for span in op.reads:
-                if span.file == file.name and (stretch.active or span.all_lanes):
-                    for element, home in members[span]:
-                        if lost & 1 << element:
-                            what = span.name or "its own value"
-                            faults[index, f"{file.name}{home} may no longer hold {what} here"] = None
-            for span in op.writes:
-                if span.file == file.name and (stretch.active or span.all_lanes):
-                    is_idle = op.copy and _home(op.reads[0], homes) == _home(span, homes)
-                    for element, home in members[span]:
-                        bit = 1 << element
-                        written |= bit
-                        lost = (lost | (bit if is_idle else written & tenants[home])) ^ bit
-            if len(op.writes) > 1:
-                results = {each for span in op.writes if span.file == file.name for each in members[span]}
-                if len({home for _, home in results}) < len(results):
-                    faults[index, "two results share a register"] = None
+        written, lost = elements.run(stretch, *entering[number])
         for successor in stretch.successors:
             before = entering.get(successor)
             joined = (written | before[0], lost | before[1]) if before else (written, lost)
@@ -200,4 +215,4 @@ def _check_values(program: Program, file: File, homes: Homes, paths: Paths) -> I
                     queued.add(successor)
                     onward = paths.stretches[successor].ops.start
                     heapq.heappush(pending, (sweep + (onward <= start), onward, successor))
-    return ((program.ops[index], message) for index, message in sorted(faults))
+    return ((program.ops[index], message) for index, message in sorted(elements.faults))

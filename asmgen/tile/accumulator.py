@@ -7,14 +7,11 @@ from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType
 from asmgen.ptx import Value, f32, ops, s32
 from asmgen.tile.descriptors import MatrixDescriptors
+from asmgen.tile.elements import require_product
 from asmgen.tile.fragments import Fragment
 from asmgen.tile.operand import RegisterOperand
 from asmgen.tile.shared import SharedTile
-
-SLAB_ROWS = 64
-"""One wgmma makes this many rows."""
-
-_K_BYTES = 32
+from asmgen.tile.sizes import K_BYTES, SLAB_ROWS
 
 
 class Accumulator:
@@ -50,13 +47,13 @@ class Accumulator:
         Where `accumulate` is false, the sums count as zero.
         """
         (rows, depth), columns = a.shape, b.shape[1]
-        self._require_product(a.shape, b.shape)
+        require_product(self, a.shape, b.shape)
         if negate and not self.dtype.is_float:
             raise mistake("tile", f"wgmma negates only floats, and these sums are {self.dtype}")
         dtype = a.tile.dtype if isinstance(a, SharedTile) else a.dtype
         left = MatrixDescriptors(a, k_axis=1) if isinstance(a, SharedTile) else a
         right = MatrixDescriptors(b, k_axis=0)
-        step = _K_BYTES // dtype.size
+        step = K_BYTES // dtype.size
         if depth % step:
             raise mistake(
                 "tile", f"{dtype} is multiplied {step} deep at a time, and the tiles are {depth} deep"
@@ -81,7 +78,3 @@ class Accumulator:
         """The registers of one run of 64 rows."""
         count = self.shape[1] // 2
         return self.registers[index * count : (index + 1) * count]
-
-    def _require_product(self, a: tuple[int, int], b: tuple[int, int]) -> None:
-        if a[1] != b[0] or (a[0], b[1]) != self.shape:
-            raise mistake("tile", f"a {a} tile times a {b} tile does not give {self.shape}")

@@ -9,8 +9,7 @@ from typing import Any
 from asmgen.ptx import Ptr, Value, f32, laneid, ops, s64, tid
 from asmgen.tile.accumulator import Accumulator
 from asmgen.tile.roles import WARPGROUP_THREADS
-
-_LANES = 32
+from asmgen.tile.sizes import LANES
 
 
 class Bias:
@@ -26,7 +25,7 @@ class Bias:
         self._sums, self._axis = sums, axis
         if axis:
             # A thread needs a quarter of all the columns, so the lanes of a warp hold them between them.
-            places: Sequence[Value] = [laneid + left for left in range(0, sums.shape[1], _LANES)]
+            places: Sequence[Value] = [laneid + left for left in range(0, sums.shape[1], LANES)]
         else:
             first, _ = sums.layout.element(tid.x % WARPGROUP_THREADS, 0)
             places = [first + row for row in self._offsets()]
@@ -43,7 +42,7 @@ class Bias:
         if self._axis:
             _, first = self._sums.layout.element(laneid, 0)
             values = [
-                ops.shfl.sync.idx.b32(values[column // _LANES], first + column % _LANES, 31, -1, out=f32)
+                ops.shfl.sync.idx.b32(values[column // LANES], first + column % LANES, 31, -1, out=f32)
                 for column in self._offsets()
             ]
         by_offset = dict(zip(self._offsets(), values, strict=True))

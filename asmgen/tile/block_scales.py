@@ -14,8 +14,7 @@ from asmgen.tile.barriers import Barrier
 from asmgen.tile.ring import Stage
 from asmgen.tile.roles import WARPGROUP_THREADS, elect_one
 from asmgen.tile.shared import Index
-
-_LANES = 32
+from asmgen.tile.sizes import LANES
 
 _Copy = Callable[[Ptr[Any], Ptr[Any], Barrier], None]
 """Starts copying one block's scales to a place in shared memory, from a lane's first in global memory."""
@@ -110,13 +109,13 @@ class BlockScales:
         """The lane's first line, and the copy."""
         _, grain, (lines, _), (across, _) = self._grid
         line = line + laneid * self.run
-        apart = across * (_LANES * self.run // grain)
+        apart = across * (LANES * self.run // grain)
 
         def copy(target: Ptr[Any], source: Ptr[Any], _: Barrier) -> None:
             own = target + laneid
-            for turn, done in enumerate(range(0, self._count, _LANES)):
+            for turn, done in enumerate(range(0, self._count, LANES)):
                 outside = line + done * self.run >= lines
-                wanted = done + _LANES <= self._count or laneid < self._count - done
+                wanted = done + LANES <= self._count or laneid < self._count - done
                 ops.cp.async_.ca.shared.global_(own + done, source + apart * turn, 4, outside, pred=wanted)
 
         return line, copy

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
+from asmgen.core.dtypes import DType
 from asmgen.tile.fragments import Fragment
 
 Combine = Callable[[Value, Value], Value]
@@ -99,3 +100,16 @@ def assign(variables: Sequence[Any], values: Sequence[Value]) -> None:
     """Set each of a row vector of variables."""
     for variable, value in zip(variables, values, strict=True):
         variable.set(value)
+
+
+def require_like(operand: Elements, shape: tuple[int, int], dtype: DType, wanted: DType) -> None:
+    """Raise unless a tile of this `shape` and `dtype` can fill `operand`, which takes one of `wanted`."""
+    if shape != operand.shape or dtype is not wanted:
+        message = f"this operand needs a {operand.shape} tile of {wanted}, got {shape} of {dtype}"
+        raise mistake("tile", message)
+
+
+def require_product(sums: Elements, a: tuple[int, int], b: tuple[int, int]) -> None:
+    """Raise unless tiles of the shapes `a` and `b` multiply to that of `sums`."""
+    if a[1] != b[0] or (a[0], b[1]) != sums.shape:
+        raise mistake("tile", f"a {a} tile times a {b} tile does not give {sums.shape}")

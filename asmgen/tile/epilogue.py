@@ -13,13 +13,13 @@ from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType
 from asmgen.core.spelling import one_of
 from asmgen.ptx import Value, b32, ops, u32
-from asmgen.tile.accumulator import SLAB_ROWS, Accumulator
+from asmgen.tile.accumulator import Accumulator
 from asmgen.tile.layout import Tile
 from asmgen.tile.roles import elect_one
 from asmgen.tile.shared import Index, SharedTile
+from asmgen.tile.sizes import SLAB_ROWS, WARP_ROWS
 from asmgen.tile.staging import STORED_TYPES, pack, stage
 
-_WARP_ROWS = 16
 _BUFFERS = 2
 _WARP_WORD_BYTES = 128
 """The bytes in one register of a whole warp."""
@@ -61,7 +61,7 @@ class TileStore:
         swizzled: bool = True,
     ) -> Tile:
         """The tile that one copy writes, of accumulators that are a multiple of `columns` wide."""
-        shape = (_WARP_ROWS, math.gcd(Tile.widest_swizzle(dtype, columns) // dtype.size, columns))
+        shape = (WARP_ROWS, math.gcd(Tile.widest_swizzle(dtype, columns) // dtype.size, columns))
         line = shape[not column_major]
         swizzle = 0 if line * dtype.size == 16 or not swizzled else Tile.widest_swizzle(dtype, line)
         return Tile(dtype, shape, swizzle, column_major=column_major, batched=batched)
@@ -90,7 +90,7 @@ class TileStore:
 
         Pieces that start before the row or the column `own` are left out.
         """
-        runs, corner = self._runs(sums), (*batch, row + warp % 4 * _WARP_ROWS, column)
+        runs, corner = self._runs(sums), (*batch, row + warp % 4 * WARP_ROWS, column)
         turns = [index % self._buffers for index in range(len(runs))]
         for index, run in enumerate(runs):
             # The last call ended with the same turns, and this one starts at the first buffer again.
@@ -173,7 +173,7 @@ class DeferredStore:
         for held, run in zip(self._held, self._runs, strict=True):
             for register, pair in zip(held, self._store._round(run), strict=True):
                 register.set(pair)
-        corner = (*batch, row + self._warp % 4 * _WARP_ROWS, column, *(own or (0, 0)))
+        corner = (*batch, row + self._warp % 4 * WARP_ROWS, column, *(own or (0, 0)))
         for register, index in zip(self._corner + self._own, corner, strict=True):
             register.set(index)
         self._next.set(0)

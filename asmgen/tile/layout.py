@@ -7,10 +7,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 from asmgen.core.dtypes import DType
-from asmgen.core.errors import UsageError
 from asmgen.core.tensor_map import MAP_BYTES, Swizzle, TensorMap, box_obstacle
 from asmgen.ir import Parameter
 from asmgen.runtime import view_of
+from asmgen.tile.lines import Layout
 
 SWIZZLE_ROWS = 8
 """The swizzle permutes 16-byte pieces of a line, in a pattern that repeats after this many lines."""
@@ -20,7 +20,7 @@ _LONGEST_BOX = 256
 
 
 @dataclass(frozen=True, slots=True)
-class Tile:
+class Tile(Layout):
     """A `shape` of (rows, columns) elements in shared memory.
 
     It is stored as *lines*: its rows, or its columns if it is `column_major`. Lines longer than the
@@ -40,18 +40,10 @@ class Tile:
     batched: int = 0
     trimmed: bool = False
 
-    def __post_init__(self) -> None:
-        if obstacle := self._obstacle():
-            raise UsageError(f"a {self.shape} tile of {self.dtype} can't be laid out: {obstacle}")
-
     @staticmethod
     def widest_swizzle(dtype: DType, length: int) -> Swizzle:
         """The swizzle that cuts lines of `length` elements into the fewest panels."""
         return 128 if length * dtype.size % 128 == 0 else 64 if length * dtype.size % 64 == 0 else 32
-
-    @property
-    def lines(self) -> int:
-        return self.shape[self.column_major]
 
     @property
     def panel_width(self) -> int:
@@ -61,10 +53,6 @@ class Tile:
     @property
     def panel_bytes(self) -> int:
         return self.lines * self.panel_width * self.dtype.size
-
-    @property
-    def nbytes(self) -> int:
-        return self.shape[0] * self.shape[1] * self.dtype.size
 
     @property
     def alignment(self) -> int:
@@ -87,10 +75,6 @@ class Tile:
         height, width = self.box[-2:]
         along = range(0, self.stored(*self.shape)[1], width)
         return [self.stored(line, place) for place in along for line in range(0, self.lines, height)]
-
-    def stored(self, row: Any, column: Any) -> tuple[Any, Any]:
-        """(row, column) as (line, place in the line), or the other way round."""
-        return (column, row) if self.column_major else (row, column)
 
     def offset(self, row: Any, column: Any) -> Any:
         """The byte at which an element lies. Integers, NumPy arrays and run-time values all serve."""
@@ -121,10 +105,8 @@ class Tile:
         return tile_picture(self, 2 * SWIZZLE_ROWS if self.swizzle else 2)
 
     def _obstacle(self) -> str | None:
-        if not isinstance(self.dtype, DType):
-            return "its type must be one of asmgen's, such as bf16"
-        if len(self.shape) != 2 or not all(isinstance(side, int) and side > 0 for side in self.shape):
-            return "its shape must be two positive integers"
+        if obstacle := Layout._obstacle(self):
+            return obstacle
         if self.cuts < 1 or self.lines % self.cuts:
             return f"its {self.lines} lines don't divide into {self.cuts} boxes"
         if self.trimmed and self.cuts > 1:

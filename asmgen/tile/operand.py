@@ -9,13 +9,12 @@ from asmgen import ptx
 from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType
 from asmgen.ptx import Ptr, Value, b32, bf16, e4m3, e5m2, f16, f32, laneid, ops, tid
+from asmgen.tile.elements import require_like
 from asmgen.tile.shared import SharedTile
+from asmgen.tile.sizes import K_BYTES, SLAB_ROWS
 
 if TYPE_CHECKING:
     from asmgen.tile.accumulator import Accumulator
-
-_SLAB_ROWS, _SLAB_BYTES = 64, 32
-"""What one wgmma takes, in four registers of each thread."""
 
 
 class RegisterOperand:
@@ -26,7 +25,7 @@ class RegisterOperand:
     """
 
     def __init__(self, dtype: DType, rows: int, columns: int) -> None:
-        fits = min(rows, columns) > 0 and rows % _SLAB_ROWS == 0 and columns * dtype.size % _SLAB_BYTES == 0
+        fits = min(rows, columns) > 0 and rows % SLAB_ROWS == 0 and columns * dtype.size % K_BYTES == 0
         if dtype not in (f16, bf16, e4m3, e5m2) or not fits:
             raise mistake(
                 "tile",
@@ -35,17 +34,17 @@ class RegisterOperand:
             )
         self.dtype = dtype
         self.shape = (rows, columns)
-        self._depth = _SLAB_BYTES // dtype.size
+        self._depth = K_BYTES // dtype.size
         self.registers = [ptx.var(b32, name="pair") for _ in range(rows * columns * dtype.size // 512)]
 
     def at(self, row: int, column: int) -> list[ptx.Var]:
         """The registers of the slice for one wgmma that starts at this element."""
-        first = 4 * (row // _SLAB_ROWS * (self.shape[1] // self._depth) + column // self._depth)
+        first = 4 * (row // SLAB_ROWS * (self.shape[1] // self._depth) + column // self._depth)
         return self.registers[first : first + 4]
 
     def convert(self, sums: Accumulator) -> None:
         """Become `sums`, rounded to nearest. No element changes threads."""
-        self._require_like(sums.shape, sums.dtype, f32)
+        require_like(self, sums.shape, sums.dtype, f32)
         for index in range(len(self.registers)):
             self.set_pair(index, *sums.registers[2 * index : 2 * index + 2])
 
@@ -68,14 +67,14 @@ class RegisterOperand:
 
     def _slices(self, memory: SharedTile, deed: str) -> Iterator[tuple[Ptr[Any], list[ptx.Var]]]:
         """For each wgmma's slice, the line of `memory` that this lane points to, and the registers."""
-        self._require_like(memory.shape, memory.tile.dtype, self.dtype)
+        require_like(self, memory.shape, memory.tile.dtype, self.dtype)
         if by_columns := memory.tile.column_major:
             self._require_16_bits(f"{deed} a column-major tile")
         # Eight lanes give the lines of each quarter of a warp's 16 rows of a slice.
         row, column = tid.x % 128 // 32 * 16 + (laneid & 8), laneid // 16 * (self._depth // 2)
         row, column = (row, column + laneid % 8) if by_columns else (row + laneid % 8, column)
         first, swizzle = memory.tile.offset(row, column), memory.tile.swizzle
-        for top in range(0, self.shape[0], _SLAB_ROWS):
+        for top in range(0, self.shape[0], SLAB_ROWS):
             for left in range(0, self.shape[1], self._depth):
                 # A move along a swizzled line flips bits of the address. The rest of it is a constant.
                 move = memory.tile.offset(top, left)
@@ -85,9 +84,3 @@ class RegisterOperand:
     def _require_16_bits(self, purpose: str) -> None:
         if self.dtype.bits != 16:
             raise mistake("tile", f"an operand must have 16 bits to {purpose}, and this is {self.dtype}")
-
-    def _require_like(self, shape: tuple[int, int], dtype: DType, wanted: DType) -> None:
-        if shape != self.shape or dtype is not wanted:
-            raise mistake(
-                "tile", f"this operand needs a {self.shape} tile of {wanted}, got {shape} of {dtype}"
-            )

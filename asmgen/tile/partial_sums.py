@@ -11,8 +11,8 @@ from asmgen.ptx import Ptr, Value, f32, laneid, ops
 from asmgen.tile.accumulator import Accumulator
 from asmgen.tile.barriers import Barrier
 from asmgen.tile.clusters import Cluster
+from asmgen.tile.sizes import LANES
 
-_LANES = 32
 _VECTOR = 4
 
 
@@ -31,7 +31,7 @@ class PartialSums:
                 "tile", "partial sums need a cluster of two layers or more, as in Cluster(layers=2)"
             )
         self._cluster = cluster
-        self._message = registers * _LANES
+        self._message = registers * LANES
         self._arrived = Barrier.allocate(1, -(-warps // cluster.layers), "arrived")
         size = self.shared_bytes(cluster.layers, warps, registers) // f32.size
         self._inboxes = ptx.shared(f32, size, align=_VECTOR * f32.size, name="inboxes")
@@ -39,7 +39,7 @@ class PartialSums:
     @staticmethod
     def shared_bytes(layers: int, warps: int, registers: int) -> int:
         """The shared memory that the sums take on their way."""
-        return -(-warps // layers) * (layers - 1) * registers * _LANES * f32.size
+        return -(-warps // layers) * (layers - 1) * registers * LANES * f32.size
 
     def total(self, sums: Accumulator, warp: Value) -> Iterator[None]:
         """Loop over this: the body runs in the one layer whose `sums` have become the total for `warp`."""
@@ -57,7 +57,7 @@ class PartialSums:
         there, counter = (ops.mapa.shared__cluster.u32(at.address, owner) for at in (place, arrived.address))
         send = ops.st.async_.weak.shared__cluster.mbarrier__complete_tx__bytes.v4.f32
         for first in range(0, len(sums.registers), _VECTOR):
-            send(ptx.at(there, first * _LANES * f32.size), sums.registers[first : first + _VECTOR], counter)
+            send(ptx.at(there, first * LANES * f32.size), sums.registers[first : first + _VECTOR], counter)
 
     def _receive(self, sums: Accumulator, inbox: Ptr[Any], arrived: Barrier) -> None:
         senders = self._cluster.layers - 1
@@ -66,7 +66,7 @@ class PartialSums:
         # Addition commutes, so the first two layers may both add their own sums second.
         own_turn = [ops.max.u32(self._cluster.layer, 1) == sender + 1 for sender in range(senders)]
         for first in range(0, len(sums.registers), _VECTOR):
-            places = [inbox + (sender * self._message + first * _LANES) for sender in range(senders)]
+            places = [inbox + (sender * self._message + first * LANES) for sender in range(senders)]
             messages = [ops.ld.shared.v4.f32(place) for place in places]
             for own, *parts in zip(sums.registers[first : first + _VECTOR], *messages, strict=True):
                 total = ptx.var(f32, parts[0])

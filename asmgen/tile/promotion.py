@@ -11,9 +11,10 @@ from typing import Any
 from asmgen import ptx
 from asmgen.build.context import mistake
 from asmgen.ptx import Ptr, f32, laneid, ops
-from asmgen.tile.accumulator import SLAB_ROWS, Accumulator
+from asmgen.tile.accumulator import Accumulator
 from asmgen.tile.block_scales import ThreadScales
 from asmgen.tile.shared import Index, SharedTile
+from asmgen.tile.sizes import SLAB_ROWS
 
 _DEPTH = 128
 

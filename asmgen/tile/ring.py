@@ -14,9 +14,7 @@ from asmgen.tile.barriers import Barrier, Cursor
 from asmgen.tile.clusters import Cluster
 from asmgen.tile.layout import Tile
 from asmgen.tile.shared import SharedTile
-
-_LANES = 32
-_VECTOR_BYTES = 16
+from asmgen.tile.sizes import LANES, VECTOR_BYTES
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +51,7 @@ class Ring:
         self.depth = depth
         cluster = cluster or Cluster()
         self._sharers, self._first_sharer = cluster.rows * cluster.columns, cluster.first_rank
-        self._consumer_threads = consumer_warps * _LANES
+        self._consumer_threads = consumer_warps * LANES
         self._loaded: dict[str, Value] = {}
         self._stage_bytes: Value | int = sum(tile.nbytes for tile in tiles.values())
         self._full = Barrier.allocate(1 + helpers, depth, "full")
@@ -86,8 +84,8 @@ class Ring:
         for name, loaded in self._loaded.items():
             first, tile, threads = self._tiles[name], self._tiles[name].tile, self._consumer_threads
             with ptx.when(loaded < tile.lines, uniform=True):
-                start = loaded * (tile.panel_bytes // tile.lines) + thread * _VECTOR_BYTES
-                for offset in ptx.loop(start, tile.panel_bytes, threads * _VECTOR_BYTES, unroll=False):
+                start = loaded * (tile.panel_bytes // tile.lines) + thread * VECTOR_BYTES
+                for offset in ptx.loop(start, tile.panel_bytes, threads * VECTOR_BYTES, unroll=False):
                     for slot, panel in product(range(self.depth), range(0, tile.nbytes, tile.panel_bytes)):
                         ptx.ops.st.shared.v4.u32((first[slot].start + offset + panel).cast(u32), [0] * 4)
                 # The tensor cores read through the async proxy, which a barrier alone does not order.

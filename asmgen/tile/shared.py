@@ -12,6 +12,7 @@ from asmgen.ptx import Ptr, Value, b8, ops
 from asmgen.tile.barriers import Barrier
 from asmgen.tile.clusters import Multicast
 from asmgen.tile.layout import SWIZZLE_ROWS, Tile
+from asmgen.tile.lines import parted_axis
 
 Index = Value | int
 
@@ -47,14 +48,13 @@ class SharedTile:
 
     def part(self, index: Index, *, rows: int | None = None, columns: int | None = None) -> SharedTile:
         """Number `index` of the parts that have so many `rows`, or so many `columns`."""
-        if (rows is None) == (columns is None):
-            raise mistake("tile", "a tile is parted by rows= or by columns=")
+        axis, size = parted_axis(rows, columns)
         step = (rows or 0, columns or 0)
         lines, places = self.tile.stored(*step)
-        if lines % SWIZZLE_ROWS or places % self.tile.panel_width or self.shape[rows is None] % max(step):
-            grain = self.tile.stored(SWIZZLE_ROWS, self.tile.panel_width)[rows is None]
+        if lines % SWIZZLE_ROWS or places % self.tile.panel_width or self.shape[axis] % size:
+            grain = self.tile.stored(SWIZZLE_ROWS, self.tile.panel_width)[axis]
             message = f"parts of this {self.shape} tile must divide it and be multiples of {grain}"
-            raise mistake("tile", f"{message}, unlike {max(step)}")
+            raise mistake("tile", f"{message}, unlike {size}")
         shape = (rows or self.shape[0], columns or self.shape[1])
         return SharedTile(self.tile, _advanced(self.start, index, self.tile.offset(*step)), shape)
 
@@ -110,9 +110,8 @@ class SharedTile:
         if cuts % blocks:
             message = f"the tile's {len(boxes)} boxes don't divide evenly among {blocks} blocks"
             raise mistake("tile", message, f"lay it out with tile.shared_by({blocks})")
-        return [box for index, box in enumerate(boxes) if index % cuts < cuts // blocks], boxes[
-            cuts // blocks
-        ]
+        bands = cuts // blocks
+        return [box for index, box in enumerate(boxes) if index % cuts < bands], boxes[bands]
 
     def _rank(self, corner: tuple[Index, ...]) -> str:
         if self.shape != self.tile.shape:

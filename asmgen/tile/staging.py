@@ -8,9 +8,9 @@ from asmgen.core.dtypes import DType
 from asmgen.ptx import Value, b16, b32, bf16, e4m3, e5m2, f16, f32, laneid, ops, s32
 from asmgen.tile.fragments import Fragment
 from asmgen.tile.shared import SharedTile
+from asmgen.tile.sizes import WARP_ROWS
 
 STORED_TYPES = (f16, bf16, f32, s32, e4m3, e5m2)
-WARP_ROWS = 16
 
 
 def pack(dtype: DType, sums: Sequence[Value]) -> list[Value]:

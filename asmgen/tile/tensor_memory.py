@@ -11,16 +11,15 @@ from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType
 from asmgen.core.spelling import one_of
 from asmgen.ptx import Value, b32, f32, ops, s32, u32
-from asmgen.tile.accumulator import SLAB_ROWS, Accumulator
+from asmgen.tile.accumulator import Accumulator
 from asmgen.tile.descriptors import MatrixDescriptors
 from asmgen.tile.instruction_descriptors import InstructionDescriptor
 from asmgen.tile.pairs import Pair
 from asmgen.tile.roles import warp_index
 from asmgen.tile.shared import Index, SharedTile
-from asmgen.tile.staging import WARP_ROWS
+from asmgen.tile.sizes import K_BYTES, SLAB_ROWS, WARP_ROWS
 
 _SIZES = (32, 64, 128, 256, 512)
-_K_BYTES = 32
 _LANE = 1 << 16
 """What the next lane adds to an address."""
 
@@ -112,7 +111,7 @@ class TensorAccumulator:
 
         Where `accumulate` is false, the sums count as zero. In a pair, `a` and `b` are the leader's halves.
         """
-        pair, (rows, depth), step = self.memory.pair, a.shape, _K_BYTES // a.tile.dtype.size
+        pair, (rows, depth), step = self.memory.pair, a.shape, K_BYTES // a.tile.dtype.size
         if b.shape[0] != depth or (rows * pair.size, b.shape[1] * pair.size) != (self.rows, self.columns):
             halves = ", in each of two blocks," * (pair.size - 1)
             message = (

@@ -92,5 +92,8 @@ class Handover:
         """Give back the accumulator that was acquired, once the loads from it are over."""
         TensorAccumulator.wait()
         empty = self._empty[self._taking.slot]
-        empty.arrive() if self._pair.size == 1 else empty.arrive_in(0)
+        if self._pair.size == 1:
+            empty.arrive()
+        else:
+            empty.arrive_in(0)
         self._taking.advance()

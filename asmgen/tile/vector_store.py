@@ -7,13 +7,11 @@ from typing import Any
 
 from asmgen.core.dtypes import DType
 from asmgen.ptx import Ptr, Value, b32, laneid, ops, s64
-from asmgen.tile.accumulator import SLAB_ROWS, Accumulator
+from asmgen.tile.accumulator import Accumulator
 from asmgen.tile.epilogue import TileStore
 from asmgen.tile.shared import Index, SharedTile
-from asmgen.tile.staging import WARP_ROWS, pack, stage
-
-_VECTOR_BYTES = 16
-_LANES = 32
+from asmgen.tile.sizes import LANES, SLAB_ROWS, VECTOR_BYTES, WARP_ROWS
+from asmgen.tile.staging import pack, stage
 
 
 class VectorStore:
@@ -42,9 +40,9 @@ class VectorStore:
                 ops.bar.warp.sync(-1)
 
     def _send(self, buffer: SharedTile, top: Value, left: Index) -> None:
-        length = _VECTOR_BYTES // self._dtype.size
+        length = VECTOR_BYTES // self._dtype.size
         across = buffer.shape[1] // length
-        for first in range(0, WARP_ROWS * across, _LANES):
+        for first in range(0, WARP_ROWS * across, LANES):
             line, place = (laneid + first) // across % WARP_ROWS, laneid % across * length
             words = ops.ld.shared.v4.b32(buffer.element(line, place).cast(b32))
             row, column = top + line, left + place

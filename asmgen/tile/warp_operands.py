@@ -8,9 +8,7 @@ from asmgen.build.context import mistake
 from asmgen.ptx import Ptr, Value, b32, laneid, ops, s32, s64, tid, u32
 from asmgen.tile.layout import SWIZZLE_ROWS
 from asmgen.tile.shared import Index, SharedTile
-
-_PIECE = 16
-"""In bytes: what one thread copies at a time, and what one lane points `ldmatrix` at."""
+from asmgen.tile.sizes import VECTOR_BYTES
 
 _SQUARE = 16
 
@@ -32,22 +30,22 @@ def copy_async(
     """
     tile = to.tile
     size, (lines, length) = tile.dtype.size, tile.stored(*to.shape)
-    across = tile.panel_width * size // _PIECE
+    across = tile.panel_width * size // VECTOR_BYTES
     down = threads // across
     if threads % (across * SWIZZLE_ROWS) or lines % down:
         message = f"{threads} threads can't divide {lines} lines of {across} pieces evenly, in bands of eight"
         raise mistake("tile", message)
-    line, place = tid.x // across, tid.x % across * (_PIECE // size)
+    line, place = tid.x // across, tid.x % across * (VECTOR_BYTES // size)
     lines_left, places_left = map(_remaining, tile.stored(*extent), (line, place))
     mine, stride = to.element(*tile.stored(line, place)), _wide(stride)
     source = source + (_wide(line) * stride + _wide(place))
     for band in range(0, lines, down):
         for panel in range(0, length, tile.panel_width):
             is_outside = (lines_left <= band) | (places_left <= panel)
-            inside = ops.min[places_left.dtype](places_left - panel, _PIECE // size).to(u32) * size
+            inside = ops.min[places_left.dtype](places_left - panel, VECTOR_BYTES // size).to(u32) * size
             limit = is_outside if whole_pieces else ops.selp.u32(0, inside, is_outside)
             step = tile.offset(*tile.stored(band, panel)) // size
-            ops.cp.async_.cg.shared.global_(mine + step, source + band * stride + panel, _PIECE, limit)
+            ops.cp.async_.cg.shared.global_(mine + step, source + band * stride + panel, VECTOR_BYTES, limit)
 
 
 def load_squares(source: SharedTile, first: Index, count: int, k: int, *, k_axis: int) -> list[list[Value]]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from asmgen.build.context import mistake
 from asmgen.ptx import Value, b32, laneid, ops
-from asmgen.tile.accumulator import SLAB_ROWS, Accumulator
+from asmgen.tile.accumulator import Accumulator
+from asmgen.tile.elements import require_product
 from asmgen.tile.operand import RegisterOperand
 from asmgen.tile.shared import SharedTile
-
-_K_BYTES = 32
+from asmgen.tile.sizes import K_BYTES, SLAB_ROWS
 
 
 class WarpAccumulator(Accumulator):
@@ -23,7 +23,7 @@ class WarpAccumulator(Accumulator):
         negate: bool = False,
     ) -> None:
         """Add `a @ b` at once, for floats of 8 or 16 bits. `b` is column-major, and can't be negated."""
-        self._require_product(a.shape, b.shape)
+        require_product(self, a.shape, b.shape)
         if negate or not b.tile.column_major or self.shape[1] % 16:
             raise mistake("tile", "mma.sync adds a product with a multiple of 16 columns of a column-major b")
         if accumulate is not True:
@@ -32,7 +32,7 @@ class WarpAccumulator(Accumulator):
         if isinstance(a, SharedTile):
             source, a = a, RegisterOperand(a.tile.dtype, *a.shape)
             a.load(source)
-        step = _K_BYTES // a.dtype.size
+        step = K_BYTES // a.dtype.size
         multiply = ops.mma.sync.aligned[f"m16n8k{step}"].row.col.f32[a.dtype][b.tile.dtype].f32
         # Eight lanes give the lines of each half of K, for two bands of eight columns.
         depth, column = laneid // 8 % 2 * (step // 2), laneid // 16 * 8 + laneid % 8

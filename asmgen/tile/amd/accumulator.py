@@ -11,6 +11,7 @@ from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType, f32, f64, s32
 from asmgen.tile.amd.digits import COLUMN, ROW, Digit, fragment
 from asmgen.tile.amd.products import RUN, SIDE, instructions, lane_groups
+from asmgen.tile.elements import require_product
 
 if TYPE_CHECKING:
     from asmgen.tile.amd.operand import RegisterOperand
@@ -67,14 +68,12 @@ class Accumulator:
         self, a: RegisterOperand, b: RegisterOperand, *, accumulate: bool = True
     ) -> list[Callable[[], object]]:
         """A call for each instruction of `mma`, in order, so that other work can be put between them."""
-        (rows, depth), columns = a.shape, b.shape[1]
         if (a.side, b.side) != ("left", "right"):
             raise mistake(
                 "tile", f'mma takes a "left" operand and a "right" one, not "{a.side}" and "{b.side}"'
             )
-        if b.shape[0] != depth or (rows, columns) != self.shape:
-            raise mistake("tile", f"a {a.shape} tile times a {b.shape} tile does not give {self.shape}")
-        chosen = next(each for each in instructions(a.dtype, b.dtype) if depth % each.product.k == 0)
+        require_product(self, a.shape, b.shape)
+        chosen = next(each for each in instructions(a.dtype, b.dtype) if a.shape[1] % each.product.k == 0)
         if chosen.sums is not self.dtype:
             raise mistake("tile", f"products of {a.dtype} are summed in {chosen.sums}, not in {self.dtype}")
         # Both operands deal K out alike, so any equal share of their registers makes a part of the sum.

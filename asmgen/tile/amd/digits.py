@@ -65,3 +65,8 @@ def plus(one: Any, other: Any) -> Any:
     if isinstance(one, Value) and isinstance(other, int) and other == 0:
         return one
     return other if isinstance(one, int) and one == 0 else one + other
+
+
+def advanced(first: Value | int, count: Value | int, size: int) -> Any:
+    """`first`, moved on by `count` steps of `size`."""
+    return plus(first, count * size)

@@ -19,8 +19,8 @@ from asmgen.tile.amd.rounding import packed
 class Vector:
     """The part of a `vector` that belongs to `sums`, whose first element along `axis` is number `start`.
 
-    The vector has `length` elements, `stride` apart. Making
-    this starts the loads. `vector[index]` is then the element for `sums.registers[index]`, in the sums' type.
+    The vector has `length` elements, `stride` apart. Making this starts the loads. `vector[index]` is then
+    the element for `sums.registers[index]`, in the sums' type.
     """
 
     def __init__(

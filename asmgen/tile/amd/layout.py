@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from asmgen.core.dtypes import DType
-from asmgen.core.errors import UsageError
+from asmgen.tile.lines import Layout
 
 PIECE = 16
 """The most bytes that a lane moves at once. The swizzle keeps them together."""
@@ -27,7 +27,7 @@ those bits lead to different banks, of 32 or of 64, for both operands' reads and
 
 
 @dataclass(frozen=True, slots=True)
-class Tile:
+class Tile(Layout):
     """A `shape` of (rows, columns) elements in LDS, swizzled so that its accesses have no bank conflicts.
 
     It is stored as *lines*: its rows, or its columns if it is `column_major`. A product reads a tile fastest
@@ -40,27 +40,11 @@ class Tile:
     _: KW_ONLY
     column_major: bool = False
 
-    def __post_init__(self) -> None:
-        if obstacle := self._obstacle():
-            raise UsageError(f"a {self.shape} tile of {self.dtype} can't be laid out: {obstacle}")
-
-    @property
-    def lines(self) -> int:
-        return self.shape[self.column_major]
-
     @property
     def panel_width(self) -> int:
         """How many elements of a line are in one panel."""
         length = self.shape[not self.column_major] * self.dtype.size
         return (64 if length % 128 else 128) // self.dtype.size
-
-    @property
-    def nbytes(self) -> int:
-        return self.shape[0] * self.shape[1] * self.dtype.size
-
-    def stored(self, row: Any, column: Any) -> tuple[Any, Any]:
-        """(row, column) as (line, place in the line), or the other way round."""
-        return (column, row) if self.column_major else (row, column)
 
     def offset(self, row: Any, column: Any) -> Any:
         """The byte at which an element lies. Integers, NumPy arrays and run-time values all serve."""
@@ -79,10 +63,10 @@ class Tile:
         return tile_picture(self, SWIZZLE_LINES // 2)
 
     def _obstacle(self) -> str | None:
-        if not isinstance(self.dtype, DType) or self.dtype.bits not in (8, 16, 32, 64):
+        if obstacle := Layout._obstacle(self):
+            return obstacle
+        if self.dtype.bits not in (8, 16, 32, 64):
             return "its type must be one of asmgen's with 8 to 64 bits, such as bf16"
-        if len(self.shape) != 2 or not all(isinstance(side, int) and side > 0 for side in self.shape):
-            return "its shape must be two positive integers"
         lines, length = self.stored(*self.shape)
         if lines % 16 or length * self.dtype.size % 64:
             has = f"{lines} of {length * self.dtype.size}"

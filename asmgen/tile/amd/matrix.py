@@ -11,6 +11,7 @@ from asmgen import gcn
 from asmgen.build.context import mistake
 from asmgen.gcn import Ptr, Register, Value, u32, u64
 from asmgen.tile.amd.digits import Digits, own_place, places, plus
+from asmgen.tile.lines import Ordered
 
 Index = Value | int
 
@@ -19,7 +20,7 @@ _OUTSIDE = 1 << 31
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class GlobalMatrix:
+class GlobalMatrix(Ordered):
     """`shape` elements from `pointer` on, in lines that are `stride` elements apart. All are scalars.
 
     The lines are its rows, or its columns if it is `column_major`. They must start at multiples of 16 bytes,
@@ -44,10 +45,6 @@ class GlobalMatrix:
     def T(self) -> GlobalMatrix:
         """The same memory, as the transposed matrix."""
         return replace(self, shape=self.shape[::-1], column_major=not self.column_major)
-
-    def stored(self, row: Any, column: Any) -> tuple[Any, Any]:
-        """(row, column) as (line, place in the line), or the other way round."""
-        return (column, row) if self.column_major else (row, column)
 
     def accesses(
         self, corner: Sequence[Index], threads: Digits, pieces: Sequence[tuple[int, int]]

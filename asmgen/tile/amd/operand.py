@@ -15,6 +15,7 @@ from asmgen.tile.amd.layout import PIECE
 from asmgen.tile.amd.products import RUN, SIDE, dealt_columns, instructions, lane_groups
 from asmgen.tile.amd.rounding import packed
 from asmgen.tile.amd.shared import SharedTile
+from asmgen.tile.elements import require_like
 
 _TRANSPOSED_RUN = 4
 
@@ -56,7 +57,7 @@ class RegisterOperand:
 
     def load(self, source: SharedTile) -> None:
         """Become a tile in LDS. One whose lines don't run along K takes several times as many reads."""
-        self._require_like(source.shape, source.tile.dtype, self.dtype)
+        require_like(self, source.shape, source.tile.dtype, self.dtype)
         is_along_k = source.tile.column_major == (self.side == "right")
         for piece, row, column in self.pieces():
             if is_along_k:
@@ -80,7 +81,7 @@ class RegisterOperand:
             raise mistake(
                 "tile", f"sums become a left operand of f16 or bf16, not a {self.side} one of {self.dtype}"
             )
-        self._require_like(sums.shape, sums.dtype, f32)
+        require_like(self, sums.shape, sums.dtype, f32)
         runs = (
             packed(sums.registers[at : at + RUN], self.dtype, quick)
             for at in range(0, len(sums.registers), RUN)
@@ -114,12 +115,6 @@ class RegisterOperand:
         for half, (down, across) in enumerate(places((Digit(2, self._k_axis, _TRANSPOSED_RUN),))):
             pointer = source.lane_element(lanes, row + down, column + across)
             pointer.access(ops.ds_read_b64_tr_b16, out=piece[2 * half : 2 * half + 2])
-
-    def _require_like(self, shape: tuple[int, int], dtype: DType, wanted: DType) -> None:
-        if shape != self.shape or dtype is not wanted:
-            raise mistake(
-                "tile", f"this operand needs a {self.shape} tile of {wanted}, got {shape} of {dtype}"
-            )
 
 
 def _from_both_groups(own: Register) -> list[Register]:

@@ -9,8 +9,9 @@ from typing import Any
 from asmgen import gcn
 from asmgen.build.context import current, mistake
 from asmgen.gcn import Ptr, Value, b8
-from asmgen.tile.amd.digits import Digits, plus, spelled
+from asmgen.tile.amd.digits import Digits, advanced, plus, spelled
 from asmgen.tile.amd.layout import SWIZZLE_LINES, SWIZZLED_BITS, Tile
+from asmgen.tile.lines import parted_axis
 
 _ALIGNMENT = 128
 _REACH = 1 << 16
@@ -43,16 +44,14 @@ class SharedTile:
 
     def part(self, index: Value | int, *, rows: int | None = None, columns: int | None = None) -> SharedTile:
         """Number `index` of the parts that have so many `rows`, or so many `columns`."""
-        if (rows is None) == (columns is None):
-            raise mistake("tile", "a tile is parted by rows= or by columns=")
-        axis, size = int(rows is None), rows or columns or 0
+        axis, size = parted_axis(rows, columns)
         if size < 1 or self.shape[axis] % size:
             raise mistake("tile", f"parts of this {self.shape} tile must divide it, unlike {size}")
         if isinstance(index, int) and not 0 <= index < self.shape[axis] // size:
             raise mistake(
                 "tile", f"a {self.shape} tile has {self.shape[axis] // size} such parts, not {index + 1}"
             )
-        first = gcn.hoisted(_advanced, self.origin[axis], index, size)
+        first = gcn.hoisted(advanced, self.origin[axis], index, size)
         period = self.tile.stored(SWIZZLE_LINES, self.tile.panel_width)[axis]
         if isinstance(first, Value) and size.bit_count() > 1 and size % period:
             message = (
@@ -85,10 +84,6 @@ class SharedTile:
             if isinstance(term, Value) or term:
                 address = gcn.hoisted(combine, address, term)
         return Ptr(address, self.tile.dtype, "shared", near)
-
-
-def _advanced(first: Value | int, index: Value | int, size: int) -> Any:
-    return plus(first, index * size)
 
 
 def _own_offset(tile: Tile, threads: Digits, origin: tuple[Any, Any]) -> Any:

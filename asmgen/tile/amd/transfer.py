@@ -6,12 +6,12 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from asmgen import gcn
 from asmgen.build.context import mistake
 from asmgen.gcn import Register, b32, ops
-from asmgen.tile.amd.digits import COLUMN, ROW, Digit, Digits, places, plus
+from asmgen.tile.amd.digits import COLUMN, ROW, Digit, Digits, advanced, places
 from asmgen.tile.amd.layout import PIECE, Tile
 from asmgen.tile.amd.matrix import GlobalMatrix, Index
 from asmgen.tile.amd.shared import SharedTile
@@ -59,7 +59,7 @@ class Transfer:
     def fetch(self, step: Index = 0) -> None:
         """Start loading. A step beyond the matrix's edge gives zeros, and reads no memory."""
         plan, corner = self._plan, list(self._corner)
-        corner[self._axis] = gcn.hoisted(_advanced, corner[self._axis], step, self.tile.shape[self._axis])
+        corner[self._axis] = gcn.hoisted(advanced, corner[self._axis], step, self.tile.shape[self._axis])
         lines = [self._matrix.stored(line, 0) for line in range(plan.loads)]
         pieces = [
             (row + down, column + across) for row, column in places(plan.blocks) for down, across in lines
@@ -78,10 +78,6 @@ class Transfer:
             for line, data in enumerate(lines):
                 down, across = self.tile.stored(line, 0)
                 to.lane_element(self._plan.threads, row + down, column + across).cast(b32).store(data)
-
-
-def _advanced(first: Index, step: Index, size: int) -> Any:
-    return plus(first, step * size)
 
 
 def _plans(tile: Tile, transposes: bool, threads: int) -> Iterator[_Plan]:
