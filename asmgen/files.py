@@ -7,9 +7,9 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 
-from asmgen.core.errors import UsageError
+from asmgen.core.errors import ParseError, UsageError
 from asmgen.core.targets import Target, as_target
-from asmgen.core.text import decode, read_file
+from asmgen.core.text import decode, read_file, refuse_lookalike
 from asmgen.ir import Module
 
 _SUFFIXES = {".ptx": "ptx", ".s": "gcn", ".asm": "gcn", ".amdgcn": "gcn", ".gcn": "gcn"}
@@ -55,17 +55,21 @@ def read_bytes(
     # What follows a colon is a feature of an AMD processor.
     wanted = None if target is None else as_target(str(target).partition(":")[0]).dialect
     text, encoding = decode(content, file)
-    if _dialect(text, file, wanted or ("gcn" if include_dirs or defines else "ptx")) == "gcn":
-        from asmgen.gcn.dialect import parse as parse_gcn
+    try:
+        if _dialect(text, file, wanted or ("gcn" if include_dirs or defines else "ptx")) == "gcn":
+            from asmgen.gcn.dialect import parse as parse_gcn
 
-        return parse_gcn(
-            text, target, file=file, include_dirs=include_dirs, defines=defines, encoding=encoding
-        )
-    from asmgen.ptx.dialect import parse
+            return parse_gcn(
+                text, target, file=file, include_dirs=include_dirs, defines=defines, encoding=encoding
+            )
+        from asmgen.ptx.dialect import parse
 
-    if target is not None:
-        as_target(target, "ptx")
-    return dataclasses.replace(parse(text, file), encoding=encoding)
+        if target is not None:
+            as_target(target, "ptx")
+        return dataclasses.replace(parse(text, file), encoding=encoding)
+    except ParseError:
+        refuse_lookalike(text, file)
+        raise
 
 
 def _dialect(text: str, file: str, otherwise: str) -> str:

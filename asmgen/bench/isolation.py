@@ -17,7 +17,7 @@ import threading
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple, TypeVar
 
-from asmgen.core.errors import AsmgenError, UsageError
+from asmgen.core.errors import AsmgenError, ToolError, UsageError
 
 Result = TypeVar("Result")
 
@@ -116,6 +116,6 @@ def _attempt(request: bytes) -> Any:
     try:
         return pickle.loads(request)()
     except AsmgenError as error:
-        return Failure(str(error), misuse=isinstance(error, UsageError))
+        return Failure(str(error), passing=isinstance(error, ToolError), misuse=isinstance(error, UsageError))
     except Exception as error:
         return Failure(f"{type(error).__name__}: {error}", passing=isinstance(error, MemoryError))

@@ -93,7 +93,7 @@ def measure(
 
 
 def report(measurements: Sequence[Measurement], device: Device) -> dict[str, Any]:
-    """`measurements` as plain data, in the format that docs/measuring.md describes."""
+    """`measurements` as plain data, in the format that docs/formats.md describes."""
     results = [
         {
             "id": each.id,

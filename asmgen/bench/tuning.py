@@ -95,7 +95,11 @@ class _Search:
         for record in journal.read():
             is_heat = (record.get("problem"), record.get("default")) == (problem, default)
             if is_heat and record.get("candidate") in others and not self.again:
-                outcomes[record["candidate"]] = record.get("speedup") or Failure(str(record.get("failure")))
+                match record:  # A trial whose record has been spoilt is run again.
+                    case {"speedup": int(speedup) | float(speedup)}:
+                        outcomes[record["candidate"]] = speedup
+                    case {"failure": str(reason)}:
+                        outcomes[record["candidate"]] = Failure(reason)
         waiting = [name for name in others if name not in outcomes]
         self.progress(len(outcomes), len(others), f"{len(outcomes)} are known from earlier")
         for index, times in self.workers.run(

@@ -25,16 +25,16 @@ def verify(
     timeout: float = 600.0,
     resume: Path | str | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """The outcome of each case as it comes, in the format that docs/measuring.md describes.
+    """The outcome of each case as it comes, in the format that docs/formats.md describes.
 
     Outcomes are also added to the file `resume`, and a case that it has as right is not run again.
     """
     journal = None if resume is None else Journal(Path(resume), _FORMAT, _VERSION)
-    right = [record for record in (journal.read() if journal else ()) if record.get("right")]
+    right = [record for record in (journal.read() if journal else ()) if _is_right(record)]
     waiting = []
     for case in cases:
         if known := next((each for each in right if _identity(case).items() <= each.items()), None):
-            yield {key: value for key, value in known.items() if key not in ("format", "version")}
+            yield known
         else:
             waiting.append(case)
     try:
@@ -51,7 +51,14 @@ def verify(
 
 def _identity(case: Case) -> dict[str, Any]:
     layout = {"shape": list(case.shape), "dtype": case.dtype, "transposed": list(case.transposed)}
-    return {"id": case.kernel, **layout, "device": case.device, "asmgen": asmgen.__version__}
+    run = {"device": case.device, "asmgen": asmgen.__version__}
+    return {"format": _FORMAT, "version": _VERSION, "id": case.kernel, **layout, **run}
+
+
+def _is_right(record: dict[str, Any]) -> bool:
+    """A record that has been spoilt, as by an edit, is not believed, and so its case is run again."""
+    has_figures = all(isinstance(record.get(key), int | float) for key in ("error", "allowed"))
+    return has_figures and {"right": True, "failure": None}.items() <= record.items()
 
 
 def _judgement(verdict: Verdict | Failure) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from asmgen.cli.options import (
     reading,
 )
 from asmgen.cli.outcome import Outcome
-from asmgen.cli.output import remark, say_json
+from asmgen.cli.output import remark, say_json, stamped
 from asmgen.cli.programs import Program, Request, programs
 from asmgen.cli.sources import STANDARD, Source, sources, suffix_of
 from asmgen.cli.vendors import HABITS
@@ -108,7 +108,7 @@ def build(
                     if not json:
                         _report(results[-1])
     if json:
-        say_json({"results": results, "diagnostics": outcome.found})
+        say_json(stamped("build", {"results": results, "diagnostics": outcome.found}))
     outcome.exit()
 
 

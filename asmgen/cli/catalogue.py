@@ -10,7 +10,7 @@ from asmgen.cli import selection
 from asmgen.cli.interrupts import abruptly
 from asmgen.cli.micro import SUBJECTS, bench_micro
 from asmgen.cli.options import DeviceName, Json
-from asmgen.cli.output import columns, remark, say, say_json
+from asmgen.cli.output import columns, remark, say, say_json, stamped
 from asmgen.cli.selection import Scheduler, Seconds, Shapes, Timeout, Transposed, Types
 from asmgen.cli.status import Status
 from asmgen.core.errors import DeviceError, UsageError
@@ -48,7 +48,7 @@ def list_kernels(json: Json = False) -> None:
 
     entries = [_entry(family, name) for family in catalogue.values() for name in family.variants]
     if json:
-        say_json(entries)
+        say_json(stamped("list", entries))
     else:
         rows = [[e["id"], _briefly(e["targets"]), " ".join(e["dtypes"]), e["summary"]] for e in entries]
         say("\n".join(columns(rows)))

@@ -21,7 +21,7 @@ from asmgen.cli.options import (
     reading,
 )
 from asmgen.cli.outcome import Outcome
-from asmgen.cli.output import remark, say_json
+from asmgen.cli.output import remark, say_json, stamped
 from asmgen.cli.programs import Request, programs
 from asmgen.cli.sarif import sarif as as_sarif
 from asmgen.cli.sources import Source, sources
@@ -59,7 +59,7 @@ def check(
             for findings in _findings(source, request, outcome):
                 outcome.report([each for each in findings if each.code not in codes], source.name)
     if json or sarif:
-        say_json(as_sarif(outcome.findings) if sarif else outcome.found)
+        say_json(as_sarif(outcome.findings) if sarif else stamped("check", outcome.found))
     else:
         counts = collections.Counter(found["severity"] for found in outcome.found)
         totals = " and ".join(counted(count, severity) for severity, count in sorted(counts.items()))

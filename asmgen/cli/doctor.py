@@ -12,7 +12,7 @@ import typer
 
 import asmgen
 from asmgen.cli.options import Json
-from asmgen.cli.output import columns, say, say_json
+from asmgen.cli.output import columns, say, say_json, stamped
 from asmgen.cli.status import Status
 from asmgen.cli.vendors import dialects
 from asmgen.core.errors import AsmgenError, ToolError
@@ -52,7 +52,7 @@ def doctor(json: Json = False) -> None:
         _package("torch", "launches on PyTorch tensors", "pip install torch"),
     ]
     if json:
-        say_json([dataclasses.asdict(finding) for finding in findings])
+        say_json(stamped("doctor", [dataclasses.asdict(finding) for finding in findings]))
     else:
         say("\n".join(columns(row for finding in findings for row in _rows(finding))))
     raise typer.Exit(Status.ERRORS if any(each.state == "broken" for each in findings) else Status.FINE)

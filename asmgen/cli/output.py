@@ -10,7 +10,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TextIO
+from typing import Any, TextIO
 
 import typer
 
@@ -36,6 +36,12 @@ def remark(text: str) -> None:
 def say_json(data: object) -> None:
     """Print a result for a program to read."""
     _write(json.dumps(data, indent=2, allow_nan=False), sys.stdout)
+
+
+def stamped(command: str, data: dict[str, Any] | list[dict[str, Any]], version: int = 1) -> object:
+    """`data`, or each item of it, with the name and the version of its format, as docs/formats.md has them."""
+    stamp = {"format": f"asmgen-{command}", "version": version}
+    return stamp | data if isinstance(data, dict) else [stamp | item for item in data]
 
 
 def say_bytes(content: bytes) -> None:

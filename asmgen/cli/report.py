@@ -30,7 +30,7 @@ from asmgen.cli.options import (
     reading,
 )
 from asmgen.cli.outcome import Outcome
-from asmgen.cli.output import say, say_json
+from asmgen.cli.output import say, say_json, stamped
 from asmgen.cli.programs import Program, Request, programs
 from asmgen.cli.sources import sources
 from asmgen.core.errors import UsageError
@@ -101,7 +101,7 @@ def report(
                         if not json:
                             say(f"{source.name}: {text}")
     if json:
-        say_json({"results": results, "diagnostics": outcome.found})
+        say_json(stamped("report", {"results": results, "diagnostics": outcome.found}))
     outcome.exit()
 
 

@@ -9,7 +9,7 @@ import typer
 
 from asmgen.cli import selection
 from asmgen.cli.options import DeviceName, Json
-from asmgen.cli.output import remark, say, say_json
+from asmgen.cli.output import remark, say, say_json, stamped
 from asmgen.cli.selection import KernelId, Scheduler, Seconds, Shapes, Timeout, Transposed, Types
 from asmgen.core.errors import UsageError
 
@@ -59,7 +59,7 @@ def tune(
                     counts = f"{each.tried} tried, {len(each.failures)} failed; kept in {each.path}"
                     say(f"{case}: {each.speedup:.3f} of the default's speed with {each.chosen} ({counts})")
     if json:
-        say_json(results)
+        say_json(stamped("tune", results))
 
 
 @contextlib.contextmanager

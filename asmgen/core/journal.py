@@ -23,12 +23,14 @@ class Journal:
 
     def read(self) -> list[dict[str, Any]]:
         """The records, oldest first. A line that was cut short is passed over."""
+        if os.path.exists(self.path) and not os.path.isfile(self.path):
+            raise UsageError(f"{self.path} is a folder, a pipe or a device, and results are kept in a file")
         try:
             lines = self.path.read_bytes().splitlines()
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
-            raise UsageError(f"{self.path} can't be read: {error.strerror}") from None
+            raise UsageError(f"can't read {self.path}: {error.strerror}") from None
         return [record for number, line in enumerate(lines, 1) if (record := self._record(line, number))]
 
     def append(self, record: Mapping[str, Any]) -> None:
@@ -42,7 +44,7 @@ class Journal:
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
-            raise UsageError(f"{self.path} can't be written: {error.strerror}") from None
+            raise UsageError(f"can't write {self.path}: {error.strerror}") from None
 
     def _record(self, line: bytes, number: int) -> dict[str, Any] | None:
         try:
@@ -54,9 +56,11 @@ class Journal:
             record = None
         if not isinstance(record, dict) or record.get("format") != self.format:
             raise UsageError(f"{self.path}:{number}: this is no line of an {self.format} file")
-        if record.get("version") != self.version:
+        if not isinstance(record.get("version"), int):
+            raise UsageError(f"{self.path}:{number}: this line has no number for its version; remove it")
+        if record["version"] != self.version:
             raise UsageError(
-                f"{self.path}:{number}: this is version {record.get('version')} of {self.format}, "
+                f"{self.path}:{number}: this is version {record['version']} of {self.format}, "
                 f"and this asmgen reads version {self.version}; upgrade it"
             )
         return record

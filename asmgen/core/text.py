@@ -6,6 +6,7 @@ import codecs
 import io
 import linecache
 import os
+import re
 
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ParseError, UsageError
@@ -20,13 +21,21 @@ _WIDE_ENCODINGS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _NOT_TEXT = {
-    b"\x7fELF": "machine code (ELF); `cuobjdump -ptx` extracts its PTX, and `llvm-objdump -d` shows its GCN",
-    b"\x50\xed\x55\xba": "a fat binary; `cuobjdump -ptx` extracts the PTX that it holds",
+    b"\x7fELF": "machine code (ELF); `cuobjdump -xptx all` extracts any PTX that it holds",
+    b"\x50\xed\x55\xba": "a fat binary; `cuobjdump -xptx all` extracts the PTX that it holds",
     b"__CLANG_OFFLOAD_BUNDLE__": "a bundle of code objects; `clang-offload-bundler --unbundle` extracts them",
     b"\x1f\x8b": "compressed with gzip; unpack it first",
     b"PK\x03\x04": "a zip archive; unpack it first",
     b"BC\xc0\xde": "LLVM bitcode; `llc` compiles it to assembly",
 }
+# These are sought only in what has failed to parse, as a comment may hold anything.
+_LOOKALIKES = {
+    r"(?m)^Fatbin (ptx|elf) code:": "a listing from cuobjdump; `cuobjdump -xptx all` writes each PTX file alone",
+    r"\sfile format elf\d+-": "a listing from objdump; keep only its instructions, and give --target",
+    r"\Aversion https://git-lfs": "a pointer of Git LFS; `git lfs pull` gets the file itself",
+    r"\0[^\0\s\x1a]": "binary data",
+}
+_OPENING = 4096
 
 
 def read_file(path: str) -> bytes:
@@ -68,6 +77,13 @@ def decode(content: bytes, file: str) -> tuple[str, str]:
             return content.decode("latin-1"), "latin-1"
         message = f"this starts as {encoding} text does, but byte {error.start} is not: {error.reason}"
         raise _refusal(file, "not-text", message) from None
+
+
+def refuse_lookalike(text: str, file: str) -> None:
+    """Say what `text` is, if that tells more than the syntax error in it."""
+    for sign, description in _LOOKALIKES.items():
+        if re.search(sign, text[:_OPENING]):
+            raise _refusal(file, "not-text", f"this is not assembly but {description}")
 
 
 def too_large(file: str) -> ParseError:

@@ -90,7 +90,7 @@ def quantities(probe: Probe, step: Span) -> tuple[Quantity, Quantity]:
 
 
 def report(results: Sequence[Result], device: Device) -> dict[str, Any]:
-    """A run in the format that docs/micro-benchmarks.md describes."""
+    """A run in the format that docs/formats.md describes."""
     return {
         "format": FORMAT,
         "version": VERSION,

@@ -6,7 +6,7 @@ import typer
 
 from asmgen.cli.options import Json, chosen_target
 from asmgen.cli.outcome import Outcome
-from asmgen.cli.output import say, say_json
+from asmgen.cli.output import say, say_json, stamped
 
 
 def isa(
@@ -33,7 +33,7 @@ def isa(
         with outcome.attempt():
             entries += lookup.find(name, chosen)
     if json:
-        say_json(entries)
+        say_json(stamped("isa", entries))
     elif entries:
         say("\n\n".join(map(pages.page, entries)) if names else pages.listing(entries))
     outcome.exit()

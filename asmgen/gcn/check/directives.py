@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterator
 
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.spelling import did_you_mean
 from asmgen.core.targets import Target
 from asmgen.gcn.check.fields import FIELDS
-from asmgen.gcn.check.findings import error
+from asmgen.gcn.check.findings import error, finding
 from asmgen.ir import Directive, Module
 
 _WORDS = """
@@ -28,9 +29,11 @@ DIRECTIVES = frozenset(f".{word}" for word in _WORDS.split())
 
 _FAMILIES = (".cfi_", ".cv_", ".dc.", ".dcb.", ".ds.")
 _BEFORE_VERSION_3 = (".hsa_code_object", ".amd_kernel_code_t", ".amdgpu_hsa_", ".amd_amdgpu_", ".hsatext")
+_PREPROCESSOR = re.compile(r"[ \t]*#(define|undef|include|if|ifdef|ifndef)[ \t]+\S")
 
 
 def check_directives(module: Module, target: Target) -> Iterator[Diagnostic]:
+    yield from _check_preprocessed(module)
     is_in_descriptor = False
     for statement in module.expanded:
         if isinstance(statement, Directive):
@@ -40,6 +43,16 @@ def check_directives(module: Module, target: Target) -> Iterator[Diagnostic]:
                 yield error("directive", statement, *fault)
             else:
                 is_in_descriptor = statement.name == ".amdhsa_kernel"
+
+
+def _check_preprocessed(module: Module) -> Iterator[Diagnostic]:
+    """A compiler runs the C preprocessor on a .S file. Without it, both arms of an #if are assembled."""
+    for statement in module.statements:
+        if "#" in statement.gaps[0] and (line := _PREPROCESSOR.match(statement.gaps[0])):
+            message = f"#{line[1]} is for the C preprocessor, and llvm-mc takes it for a comment"
+            cure = "run the preprocessor first: cpp -P -x assembler-with-cpp FILE"
+            yield finding("warning", "preprocessor", statement, message, cure)
+            return
 
 
 @functools.lru_cache(maxsize=256)

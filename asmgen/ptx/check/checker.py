@@ -10,6 +10,7 @@ from asmgen.core.targets import Target
 from asmgen.ir import Directive, Instruction, Label, Module, ScopeClose, ScopeOpen, Statement, Trivia
 from asmgen.ptx.check.bodies import Body, flow_of
 from asmgen.ptx.check.calls import Calls
+from asmgen.ptx.check.comments import check_comments
 from asmgen.ptx.check.directives import DebugData, Place, check_place
 from asmgen.ptx.check.findings import Findings, since
 from asmgen.ptx.check.functions import check_function
@@ -72,6 +73,7 @@ class _Checker:
             check_clash(earlier, later, self._findings)
         if not self._header.is_fragment:
             check_defined(self._statements, self._findings)
+        check_comments(self._statements, self._findings)
         check_kernels(self._functions, self._findings)
         check_constants(self._constants, self._findings)
         return self._findings.in_order(self._statements)
