@@ -22,9 +22,10 @@ from asmgen.core.text import too_large
 from asmgen.gcn.descriptors import descriptors
 from asmgen.gcn.meaning import program
 from asmgen.gcn.syntax import scanner
-from asmgen.gcn.syntax.expander import Context, expand
+from asmgen.gcn.syntax.expander import Context
 from asmgen.gcn.syntax.expressions import compile_expression
 from asmgen.gcn.syntax.includes import Includes
+from asmgen.gcn.syntax.rehearsal import expand
 from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Mistake, is_name
 from asmgen.gcn.target_id import TargetId

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from asmgen.core.limits import MAX_EXPANDED_LINES, MAX_FILE_SIZE, MAX_NESTING, TOO_DEEP
 from asmgen.gcn.nodes import Assignment, Verbatim
@@ -14,6 +14,7 @@ from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Mistake
 from asmgen.ir import Directive, Number
 
+_LARGE = 20_000
 _LONGEST_LINE = 1 << 20
 _DEEPEST_FOR_LLVM = 20
 _MOST_OPEN_ARGUMENTS = 32 << 10
@@ -25,18 +26,21 @@ REPETITIONS = (".rept", ".rep", ".irp", ".irpc")
 class Budget:
     """Counts the lines that macros, repetitions and includes make, even those that are then skipped."""
 
-    def __init__(self, macros: Mapping[str, Macro], symbols: Symbols) -> None:
+    def __init__(self, macros: Mapping[str, Macro], symbols: Symbols, on_large: Callable[[], None]) -> None:
+        self._on_large = on_large
         self._symbols = symbols
         self._macros = macros
-        self._lines = self._characters = 0
+        self.lines = self._characters = 0
         self._least: dict[Macro, int] = {}
 
     def spend(self, lines: int, foreseen: int = 0) -> None:
         """Count `lines`, which are certain to become `foreseen` with what they expand to."""
-        if self._lines + max(lines, foreseen) > MAX_EXPANDED_LINES:
+        if self.lines + max(lines, foreseen) > MAX_EXPANDED_LINES:
             message = f"this expands past the limit of {MAX_EXPANDED_LINES:,} lines"
             raise Mistake(message, "is a count wrong, or does a macro call itself without end?", code="limit")
-        self._lines += lines
+        self.lines += lines
+        if self.lines - lines <= _LARGE < self.lines:
+            self._on_large()
 
     def spend_text(self, text: str) -> None:
         self._characters += len(text)

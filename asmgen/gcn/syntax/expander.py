@@ -21,13 +21,17 @@ from asmgen.gcn.syntax.conditions import CONDITIONALS, Conditions
 from asmgen.gcn.syntax.expressions import read_expression
 from asmgen.gcn.syntax.includes import Includes, content
 from asmgen.gcn.syntax.macros import Line, Macro
-from asmgen.gcn.syntax.program import Collector, Program, named_target
+from asmgen.gcn.syntax.program import Collector, Program
 from asmgen.gcn.syntax.scanner import BLOCKS, Scanner, arguments, ends_line, first_word, margins
+from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Cursor, Mistake, is_string, unescaped, unquoted
 from asmgen.gcn.target_id import TargetId
 from asmgen.ir import Directive, Instruction, Label, Statement, String, Trivia
 
 _MACRO_ENDS = (".endm", ".endmacro")
+
+Lines = Iterator[tuple[Statement, Statement]]
+"""Statements, each with the one that was written for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +44,15 @@ class Context:
 
 
 @dataclass(slots=True)
-class _Frame:
-    """Statements that are being read, each with the one that was written for it.
+class Frame:
+    """Statements that are being read, as the written statement `opening` has asked.
 
     `calls` are the written statements that led here, from the innermost out, and `callers` their places.
     `conditionals` were open at the start, and `arguments` counts the characters that all the calls passed.
     """
 
-    lines: Iterator[tuple[Statement, Statement]]
+    lines: Lines
+    opening: Statement
     calls: tuple[Statement, ...] = ()
     callers: tuple[Location, ...] = ()
     conditionals: int = 0
@@ -55,24 +60,17 @@ class _Frame:
     arguments: int = 0
 
 
-def expand(statements: Sequence[Statement], context: Context) -> Program:
-    """What the assembler makes of `statements`, or a `ParseError`."""
-    # llvm-mc knows its processor from the start, even where the text names it further down.
-    named = {named_target(s) for s in statements if type(s) is Directive and s.name == ".amdgcn_target"}
-    if context.target is None and len(named) == 1:
-        context = dataclasses.replace(context, target=named.pop())
-    return _Expander(context).run(statements)
+class Expander:
+    """One expansion, which defines `symbols`, and calls `on_large` once if it grows large."""
 
-
-class _Expander:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, symbols: Symbols, on_large: Callable[[], None]) -> None:
         self._includes = context.includes
         self._scanner = Scanner()
-        self._collector = Collector(context.target, context.defines)
-        self._conditions = Conditions(self._collector.symbols, self._evaluate)
+        self._collector = Collector(symbols, context.target, context.defines)
+        self._conditions = Conditions(symbols, self._evaluate)
         self._macros: dict[str, Macro] = {}
-        self._budget = Budget(self._macros, self._collector.symbols)
-        self._frames: list[_Frame] = []
+        self._budget = Budget(self._macros, symbols, on_large)
+        self._frames: list[Frame] = []
         self._scanned: dict[str, tuple[Statement, ...]] = {}
         self._arguments: dict[tuple[Macro, Statement], tuple[tuple[str, str], ...]] = {}
         # A repetition inside another is collected again on every pass.
@@ -95,14 +93,15 @@ class _Expander:
 
     def run(self, statements: Sequence[Statement]) -> Program:
         frames, conditions = self._frames, self._conditions
-        frames.append(_Frame(zip(statements, statements, strict=True)))
+        if statements:
+            frames.append(Frame(zip(statements, statements, strict=True), statements[0]))
         while frames:
             frame = frames[-1]
             for statement, written in frame.lines:
                 try:
                     self._step(statement, written, frame)
                 except Mistake as mistake:
-                    raise mistake.at(_place(written, frame), statement.text) from None
+                    raise mistake.at(place_in(written, frame), statement.text) from None
                 if not frames or frames[-1] is not frame:
                     break
             else:
@@ -113,7 +112,7 @@ class _Expander:
                     raise unclosed.at(left.origin.resolve(), left.statement.text)
         return self._collector.program()
 
-    def _step(self, statement: Statement, written: Statement, frame: _Frame) -> None:
+    def _step(self, statement: Statement, written: Statement, frame: Frame) -> None:
         word = first_word(statement)
         directive = word.lower() if word[:1] == "." else ""
         if directive in CONDITIONALS:
@@ -127,7 +126,7 @@ class _Expander:
             self._handlers[directive](statement, written)
         elif isinstance(statement, Verbatim):
             mistake, offset = self._scanner.fault(statement)
-            place = _place(written, frame)
+            place = place_in(written, frame)
             if statement is written and isinstance(written.origin, Location):
                 place = place._replace(column=place.column + offset)
             raise mistake.at(place, statement.text)
@@ -137,7 +136,7 @@ class _Expander:
     def _emit(self, statement: Statement, written: Statement) -> None:
         if len(self._frames) > 1 or statement is not written:
             frame = self._frames[-1]
-            statement = _moved(statement, _place(written, frame))
+            statement = _moved(statement, place_in(written, frame))
             self._collector.sources[statement] = written, frame.calls
         self._collector.add(statement)
 
@@ -151,24 +150,16 @@ class _Expander:
             functools.partial(self._collector.symbols.absolute, purpose="%") if self._is_alternate else None
         )
 
-    def _push(
-        self,
-        lines: Iterator[tuple[Statement, Statement]],
-        call: Statement | None,
-        can_exit: bool,
-        size: int = 0,
-    ) -> None:
-        """Go on with `lines`, which `call` has asked for with `size` characters of arguments."""
+    def _push(self, lines: Lines, opening: Statement, is_call: bool, can_exit: bool, size: int = 0) -> None:
+        """Go on with `lines`, which `opening` has asked for with `size` characters of arguments."""
         outer = self._frames[-1]
         calls, callers, size = outer.calls, outer.callers, outer.arguments + size
         self._budget.require_depth(len(self._frames), size)
-        if call is not None:
-            calls, callers = (call, *calls), (call.location, *callers)
-        self._frames.append(_Frame(lines, calls, callers, len(self._conditions.open), can_exit, size))
+        if is_call:
+            calls, callers = (opening, *calls), (opening.location, *callers)
+        self._frames.append(Frame(lines, opening, calls, callers, len(self._conditions.open), can_exit, size))
 
-    def _instances(
-        self, body: Sequence[Line], passes: Iterable[dict[str, str]], is_alternate: bool
-    ) -> Iterator[tuple[Statement, Statement]]:
+    def _instances(self, body: Sequence[Line], passes: Iterable[dict[str, str]], is_alternate: bool) -> Lines:
         """The statements of `body`, once for each set of values in `passes`."""
         conditions = self._conditions
         for values in passes:
@@ -183,7 +174,7 @@ class _Expander:
                     yield line.statement, line.written
 
     def _scan(self, text: str, written: Statement) -> tuple[Statement, ...]:
-        place = _place(written, self._frames[-1])
+        place = place_in(written, self._frames[-1])
         try:
             self._budget.spend_text(text)
         except Mistake as mistake:
@@ -230,11 +221,12 @@ class _Expander:
         self._budget.spend(len(macro.body), self._budget.least_for_call(macro))
         places = macros.places(values, macro.calls, self._serial, is_alternate)
         size = sum([len(value) for _, value in values])
-        self._push(self._instances(macro.body, [places], is_alternate), written, can_exit=True, size=size)
+        lines = self._instances(macro.body, [places], is_alternate)
+        self._push(lines, written, is_call=True, can_exit=True, size=size)
         macro.calls += 1
         self._serial += 1
 
-    def _repeat(self, statement: Statement, _: Statement) -> None:
+    def _repeat(self, statement: Statement, written: Statement) -> None:
         directive = first_word(statement).lower()
         rounds: Iterable[list[tuple[str, str]]]
         if directive in (".rept", ".rep"):
@@ -252,11 +244,11 @@ class _Expander:
             rounds = [[(name, value)] for value in (values[0] if directive == ".irpc" else values)]
             count, serial = len(rounds), self._serial
         body = self._body(directive, REPETITIONS, [".endr"])
-        self._budget.spend(count * len(body), count * self._budget.least_for_pass(body))
+        self._budget.spend(count * len(body), count * self._budget.least_for_pass(body) if count > 1 else 0)
         if body:
             is_alternate = self._is_alternate
             passes = (macros.places(each, n, serial, is_alternate) for n, each in enumerate(rounds))
-            self._push(self._instances(body, passes, is_alternate), None, can_exit=True)
+            self._push(self._instances(body, passes, is_alternate), written, is_call=False, can_exit=True)
 
     def _exit(self, *_: Statement) -> None:
         if not any(frame.can_exit for frame in reversed(self._frames)):
@@ -274,7 +266,10 @@ class _Expander:
         cursor.require_end()
         included = self._includes.statements(name, written.location.file, self._scanner)
         self._budget.spend(len(included))
-        self._push(((s, s) for s in included if not isinstance(s, Trivia)), written, can_exit=False)
+        self._push(self._included(included), written, is_call=True, can_exit=False)
+
+    def _included(self, statements: Sequence[Statement]) -> Lines:
+        return ((each, each) for each in statements if not isinstance(each, Trivia))
 
     def _include_bytes(self, statement: Statement, written: Statement) -> None:
         """Put the bytes that `.incbin` names in its place, so that the expansion needs no other file."""
@@ -323,7 +318,7 @@ def _stray(statement: Statement, _: Statement) -> None:
     raise Mistake(f"this {first_word(statement)} closes nothing")
 
 
-def _place(written: Statement, frame: _Frame) -> Location:
+def place_in(written: Statement, frame: Frame) -> Location:
     place = written.location
     return Location(place.file, place.line, place.column, frame.callers) if frame.callers else place
 

@@ -46,8 +46,8 @@ def named_target(statement: Statement) -> TargetId | None:
 class Collector:
     """Takes the statements of a program, from first to last."""
 
-    def __init__(self, target: TargetId | None, defines: Mapping[str, int]) -> None:
-        self.symbols = Symbols()
+    def __init__(self, symbols: Symbols, target: TargetId | None, defines: Mapping[str, int]) -> None:
+        self.symbols = symbols
         self.statements: list[Statement] = []
         self.sources: dict[Statement, tuple[Statement, tuple[Statement, ...]]] = {}
         self.macros: list[Macro] = []
@@ -78,13 +78,19 @@ class Collector:
             self._count(resolved.items, point)
             if resolved.second:
                 self._count(resolved.second.items, point)
-        elif isinstance(statement, Assignment):
+        else:
+            self.follow(statement)
+        self.statements.append(statement)
+
+    def follow(self, statement: Statement) -> None:
+        """Make the definitions of `statement`, which is no instruction."""
+        point = len(self.statements)
+        if isinstance(statement, Assignment):
             self._assign(statement.name, statement.value.text, point)
         elif isinstance(statement, Label):
             self.symbols.define_label(unquoted(statement.name), point)
         elif isinstance(statement, Directive):
             self._directive(statement, point)
-        self.statements.append(statement)
 
     def _directive(self, directive: Directive, point: int) -> None:
         name, operands = directive.name.lower(), directive.operands
