@@ -17,23 +17,24 @@ from asmgen.core.errors import AssemblyError, ToolError, UsageError
 from asmgen.core.programs import execute, read_elf, require_words, workshop
 from asmgen.core.targets import Target, as_target
 from asmgen.gcn import structure
-from asmgen.gcn.descriptors import descriptors
-from asmgen.gcn.metadata import Table, metadata
+from asmgen.gcn.resources import declared_resources
 from asmgen.gcn.syntax.scanner import BYTE_ORDER_MARK
 from asmgen.gcn.target_id import TargetId
 from asmgen.gcn.toolchain import INSTALL, Llvm, find_llvm
-from asmgen.ir import Binary, Directive, Instruction, Module, Resources, Statement
+from asmgen.ir import Binary, Directive, Instruction, Module, Statement
 from asmgen.ir.listing import Listing
 
 _SOURCE, _OBJECT, _OUTPUT = "module.s", "module.o", "module.hsaco"
 _MESSAGE = re.compile(
     r"^(?:module\.s:(?P<line>\d+):\d+: |<unknown>:0: |(?P<linker>\S*ld\.lld\S*): |\S*llvm-mc\S*: )?"
-    r"(?P<level>error|warning): (?P<text>.*?)\r?$",
+    r"(?P<level>error|warning|LLVM ERROR): (?P<text>.*?)\r?$",
     re.M,
 )
 _SYMBOL_IN_TEXT = re.compile(r"(?:symbol|label):? '?([\w.$]+)")
 # After a preprocessor's line marker, llvm-mc would count lines in a file that we don't have.
 _LINE_MARKER = re.compile(r"^#[ \t]*\d+[ \t]+\".*", re.M)
+# A library may leave a symbol for its loader to find, but HIP has nowhere to look.
+_LINKING = ("-shared", "--no-undefined", "--warn-unresolved-symbols")
 
 
 def assemble(module: Module, target: Target | None = None, options: Sequence[str] = ()) -> Binary:
@@ -43,14 +44,14 @@ def assemble(module: Module, target: Target | None = None, options: Sequence[str
     if named is None and target is None:
         raise UsageError("the module has no .amdgcn_target, so name one: assemble('gfx942'), or --target")
     target = as_target(target or (named.processor if named else ""), "gcn")
-    wanted = named if named and named.processor == target.name else TargetId(target.name)
+    wanted = named if named and named.runs_on(target) else TargetId(target.name)
     llvm = find_llvm()
     listing = Listing(module.expand())
     text = _text(listing.module)
     arguments = [*_target_arguments(wanted, structure.wave_size(module)), *options]
-    key = cache.cache_key(llvm.banner, text, *arguments)
+    key = cache.cache_key(llvm.banner, text, *arguments, *_LINKING)
     log, image = cache.assembled("llvm", key, lambda: _run(llvm, text, listing, wanted, arguments))
-    return Binary(image, target, declared_resources(module), _diagnostics(log, listing))
+    return Binary(image, target, declared_resources(module, target), _diagnostics(log, listing))
 
 
 def _text(module: Module) -> bytes:
@@ -86,7 +87,7 @@ def _run(
             wanted = f"{target.triple} and {target.processor}"
             raise ToolError(f"LLVM {llvm.version} is too old for {wanted}; {INSTALL}")
         if done.returncode == 0:
-            done = execute(llvm.linker, ["-shared", _OBJECT, "-o", _OUTPUT], folder)
+            done = execute(llvm.linker, [*_LINKING, _OBJECT, "-o", _OUTPUT], folder)
             log += done.stdout
         if done.returncode == 0:
             return log, read_elf(Path(folder, _OUTPUT))
@@ -101,7 +102,7 @@ def _run(
 def _diagnostics(log: bytes, listing: Listing) -> tuple[Diagnostic, ...]:
     found: dict[object, Diagnostic] = {}
     for message in _MESSAGE.finditer(log.decode(errors="replace")):
-        severity: Severity = "error" if message["level"] == "error" else "warning"
+        severity: Severity = "warning" if message["level"] == "warning" else "error"
         code = "lld" if message["linker"] else "llvm-mc"
         diagnostic = listing.diagnostic(severity, code, message["text"], _subject(message, listing))
         # A repetition makes the same mistake each time round.
@@ -113,6 +114,9 @@ def _subject(message: re.Match[str], listing: Listing) -> Statement | None:
     """The statement on a message's line, or else the first that uses the symbol that it names."""
     if message["line"]:
         return listing.statement_at(int(message["line"]))
+    if "Code Object Version" in message["text"]:
+        directives = (each for each in listing.module.statements if isinstance(each, Directive))
+        return next((each for each in directives if each.name == ".amdhsa_code_object_version"), None)
     wanted = set(_SYMBOL_IN_TEXT.findall(message["text"]))
     users = [
         statement
@@ -121,23 +125,3 @@ def _subject(message: re.Match[str], listing: Listing) -> Statement | None:
         and any(name.text.partition("@")[0] in wanted for each in statement.operands for name in each.names())
     ]
     return next((user for user in users if isinstance(user, Instruction)), users[0] if users else None)
-
-
-def declared_resources(module: Module) -> dict[str, Resources]:
-    """What each kernel's descriptor asks for. Only the metadata tells of spills."""
-    found = metadata(module)
-    resources = {}
-    for name, descriptor in descriptors(module).items():
-        entry = found.kernels.get(name, Table()) if found else Table()
-        counts = {key: value for key, value in entry.items() if isinstance(value, int)}
-        values = descriptor.values
-        spilled = 4 * counts.get(".vgpr_spill_count", 0)
-        resources[name] = Resources(
-            registers=values.get("next_free_vgpr", counts.get(".vgpr_count", 0)),
-            shared=values.get("group_segment_fixed_size", counts.get(".group_segment_fixed_size", 0)),
-            stack=values.get("private_segment_fixed_size", counts.get(".private_segment_fixed_size", 0)),
-            spill_stores=spilled,
-            spill_loads=spilled,
-            scalar_registers=values.get("next_free_sgpr", counts.get(".sgpr_count", 0)),
-        )
-    return resources

@@ -12,6 +12,7 @@ _ID = re.compile(
     r"(?:(amd[\w.]+-\w*-\w*-\w*)-)?(gfx\d{1,2}[\da-f]{2}|gfx\d{1,2}(?:-\d)?-generic)((?::\w+[-+]|\+[\w-]+)*)",
     re.ASCII,
 )
+_GENERICS = {"gfx942": "gfx9-4-generic", "gfx950": "gfx9-4-generic", "gfx1100": "gfx11-generic"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,10 @@ class TargetId:
     def target(self) -> Target | None:
         """The processor, if it is one that asmgen knows."""
         return all_targets().get(self.processor)
+
+    def runs_on(self, target: Target) -> bool:
+        """Whether this is `target`, or the generic processor of its family."""
+        return self.processor in (target.name, _GENERICS.get(target.name))
 
     @property
     def generation(self) -> tuple[int, int, int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import importlib.util
 import os
 import re
 import shutil
@@ -43,8 +44,14 @@ def find_llvm() -> Llvm:
             return _identify(shutil.which("llvm-mc", path=inside) or shutil.which(chosen) or chosen, path)
         except ToolError as error:
             raise UsageError(f"{error}; correct ASMGEN_LLVM or unset it") from None
-    roots = (os.environ.get("ROCM_PATH"), os.environ.get("HIP_PATH"), _ROCM)
+    roots = (*map(os.environ.get, ("ROCM_PATH", "ROCM_HOME", "HIP_PATH")), *_rocm_wheel(), _ROCM)
     return _find_installed(tuple(filter(None, roots)), path)
+
+
+def _rocm_wheel() -> list[str]:
+    """The folder of ROCm's core wheel, if that is installed."""
+    found = importlib.util.find_spec("_rocm_sdk_core")
+    return list(found.submodule_search_locations or ()) if found else []
 
 
 @functools.cache
@@ -55,7 +62,8 @@ def _find_installed(rocm_roots: tuple[str, ...], path: str) -> Llvm:
             with contextlib.suppress(ToolError):
                 return _identify(assembler, path)
     usable, faults = [], []
-    for assembler in dict.fromkeys(map(os.path.realpath, _on_path("llvm-mc", path))):
+    # Each is run by a name that it has here: a link may lead to one program that is many, as a shim is.
+    for assembler in {os.path.realpath(each): each for each in _on_path("llvm-mc", path)}.values():
         try:
             usable.append(_identify(assembler, path))
         except ToolError as error:

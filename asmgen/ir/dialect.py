@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Resources:
-    """What one thread of a kernel uses, and the static shared memory of its block. Sizes are in bytes."""
+    """What one thread of a kernel uses, and the static shared memory of its block. Sizes are in bytes.
+
+    `max_threads` is the largest block that the registers allow, where the driver does not work that out.
+    """
 
     registers: int
     shared: int = 0
@@ -28,6 +31,7 @@ class Resources:
     spill_stores: int = 0
     spill_loads: int = 0
     scalar_registers: int = 0
+    max_threads: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

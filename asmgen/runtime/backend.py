@@ -84,7 +84,7 @@ class Entry(Protocol):
 
     @property
     def max_threads(self) -> int:
-        """The largest block that the kernel's registers allow."""
+        """The largest block that the driver allows the kernel."""
 
     def resident_blocks(self, geometry: Geometry) -> int:
         """How many blocks the device runs at once, whatever the grid."""

@@ -78,10 +78,10 @@ class Plans(dict[Request, Start]):
         threads = math.prod(extent)
         if signature.max_threads is not None and threads > signature.max_threads:
             raise self._error(f"the kernel allows a block of {signature.max_threads} threads, not {threads}")
-        if threads > entry.max_threads:
+        if threads > (most := min(entry.max_threads, entry.resources.max_threads or threads)):
             raise self._error(
                 f"at {entry.resources.registers} registers a thread, a block on {self._device.name} "
-                f"has at most {entry.max_threads} threads, not {threads}"
+                f"has at most {most} threads, not {threads}"
             )
         return extent
 

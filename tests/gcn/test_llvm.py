@@ -30,7 +30,9 @@ def test_the_code_object_is_the_one_that_the_tools_make_of_the_text(tmp_path):
     binary = gcn.parse(KERNEL).assemble()
     assert binary.image == linked(tmp_path, KERNEL)
     assert (binary.target.name, binary.diagnostics) == ("gfx942", ())
-    assert binary.resources == {"k": Resources(registers=3, shared=1024, scalar_registers=6)}
+    assert binary.resources == {
+        "k": Resources(registers=3, shared=1024, scalar_registers=6, max_threads=1024)
+    }
 
 
 def test_features_and_the_wave_size_reach_the_assembler(tmp_path):
@@ -42,6 +44,46 @@ def test_features_and_the_wave_size_reach_the_assembler(tmp_path):
     )
     expected = linked(tmp_path, wide, "gfx1100", ["-mattr=+wavefrontsize64"])
     assert gcn.parse(wide).assemble("gfx1100").image == expected
+
+
+def test_code_for_a_generic_processor_is_assembled_as_such_for_its_members(tmp_path):
+    text = KERNEL.replace("gfx942", "gfx9-4-generic")
+    assert gcn.parse(text).assemble("gfx950").image == linked(tmp_path, text, "gfx9-4-generic")
+    with pytest.raises(AssemblyError, match="does not match"):
+        gcn.parse(text).assemble("gfx90a")
+
+
+@pytest.mark.parametrize(
+    ("target", "fields", "threads"),
+    [
+        ("gfx942", {"next_free_vgpr": 512, "accum_offset": 256}, 256),
+        ("gfx942", {"next_free_vgpr": 129, "accum_offset": 132}, 768),
+        ("gfx1100", {"next_free_vgpr": 256}, 640),
+        ("gfx1100", {"next_free_vgpr": 256, "workgroup_processor_mode": 0}, 320),
+        ("gfx1100", {"next_free_vgpr": 256, "wavefront_size32": 0}, 512),
+    ],
+)
+def test_a_work_group_that_its_registers_leave_no_room_for_is_refused(target, fields, threads):
+    descriptor = "".join(f".amdhsa_{name} {value}\n" for name, value in fields.items())
+    module = gcn.parse(
+        f"k: s_endpgm\n.rodata\n.amdhsa_kernel k\n{descriptor}.amdhsa_next_free_sgpr 0\n.end_amdhsa_kernel\n",
+        target,
+    )
+    assert module.assemble().resources["k"].max_threads == threads
+    with pytest.raises(asmgen.LaunchError, match=f"at most {threads} threads"):
+        asmgen.Device(f"sim:{target}").load(module)["k"].launch(grid=1, block=threads + 1)
+
+
+def test_a_symbol_that_is_left_for_the_loader_is_warned_of():
+    module = gcn.parse("s_nop 0\ns_add_u32 s0, s0, table@gotpcrel32@lo+4\n")
+    (warning,) = module.assemble("gfx942").diagnostics
+    assert (warning.severity, warning.line, warning.message) == ("warning", 2, "undefined symbol: table")
+
+
+def test_a_code_object_version_that_llvm_has_dropped_is_an_error_at_its_line():
+    with pytest.raises(AssemblyError, match="Unsupported AMDHSA Code Object Version 3") as caught:
+        gcn.parse("s_nop 0\n.amdhsa_code_object_version 3\n").assemble("gfx90a")
+    assert caught.value.line == 2
 
 
 def test_conditionals_see_the_target_that_is_assembled_for(tmp_path):
@@ -116,9 +158,10 @@ def install(folder, version, suffix=""):
 
 
 def test_the_chosen_llvm_comes_before_rocms_and_that_before_the_newest_on_the_path(tmp_path, monkeypatch):
-    for name in ("ASMGEN_LLVM", "ROCM_PATH", "HIP_PATH"):
+    for name in ("ASMGEN_LLVM", "ROCM_PATH", "ROCM_HOME", "HIP_PATH"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr("asmgen.gcn.toolchain._ROCM", str(tmp_path / "absent"))
+    monkeypatch.setattr("sys.path", [])
     monkeypatch.setenv("PATH", str(tmp_path / "absent"))
     with pytest.raises(ToolError, match="llvm-mc was not found"):
         find_llvm()
@@ -126,6 +169,9 @@ def test_the_chosen_llvm_comes_before_rocms_and_that_before_the_newest_on_the_pa
     install(tmp_path / "bin", "22.1.0", "-22")
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert (find_llvm().version, find_llvm().linker) == ("22.1.0", str(tmp_path / "bin" / "ld.lld-22"))
+    install(tmp_path / "site" / "_rocm_sdk_core" / "lib" / "llvm" / "bin", "20.0.0")
+    monkeypatch.setattr("sys.path", [str(tmp_path / "site")])
+    assert find_llvm().version == "20.0.0"
     install(tmp_path / "rocm" / "llvm" / "bin", "19.0.0")
     monkeypatch.setenv("ROCM_PATH", str(tmp_path / "rocm"))
     assert find_llvm().version == "19.0.0"

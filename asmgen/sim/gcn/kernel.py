@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 
 from asmgen.gcn.descriptors import descriptors
-from asmgen.gcn.llvm import declared_resources
+from asmgen.gcn.resources import declared_resources
 from asmgen.gcn.waits.operations import Hardware
 from asmgen.ir import Function
 from asmgen.sim.gcn.banks import banking
