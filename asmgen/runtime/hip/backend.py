@@ -15,7 +15,16 @@ from asmgen.core.targets import all_targets
 from asmgen.ir import Module
 from asmgen.runtime.backend import Backend, Entry, MapLayout, Properties
 from asmgen.runtime.gpu import Gpu, device_index
-from asmgen.runtime.hip.driver import DRIVER, Selection, call, device_properties, failure, forget_error, text
+from asmgen.runtime.hip.driver import (
+    DRIVER,
+    Selection,
+    call,
+    device_properties,
+    failure,
+    forget_error,
+    loaded_runtimes,
+    text,
+)
 from asmgen.runtime.hip.entry import HipEntry
 from asmgen.runtime.hip.features import require_features
 
@@ -65,7 +74,7 @@ class HipBackend(Gpu):
             )
             for name, signature in signatures.items()
         }
-        return entries, binary.diagnostics
+        return entries, [*binary.diagnostics, *_rival_runtimes()]
 
     def holds(self, address: int) -> bool:
         mapped = ctypes.c_void_p()
@@ -98,6 +107,15 @@ def _all_names() -> list[str]:
         forget_error()
         raise DeviceError("no HIP device: the runtime sees no GPU; check rocminfo and HIP_VISIBLE_DEVICES")
     return [f"hip:{index}" for index in range(count)]
+
+
+def _rival_runtimes() -> list[Diagnostic]:
+    """PyTorch's wheels may bring a runtime of their own, beside the one that hip-python finds."""
+    if len(files := loaded_runtimes()) < 2:
+        return []
+    message = "this process has several HIP runtimes, and work on one is not ordered with work on another"
+    cure = "set ROCM_PATH so that hip-python finds the array library's, in that folder's lib"
+    return [Diagnostic("warning", "device", message, notes=(*files, cure))]
 
 
 def _processor(found: Any) -> str:

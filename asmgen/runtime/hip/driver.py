@@ -6,14 +6,17 @@ import contextlib
 import ctypes
 import functools
 import importlib
+import os
+import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from hip import hip
 
 from asmgen.core.errors import AsmgenError, DeviceError
 from asmgen.runtime.dlpack import capsule_address
-from asmgen.runtime.gpu import Driver, kernel_fault
+from asmgen.runtime.gpu import FORKED, Driver, kernel_fault
 
 _FAULTS = {
     "hipErrorAssert",
@@ -82,14 +85,30 @@ def device_properties(index: int) -> Any:
         return found
 
 
+def loaded_runtimes() -> list[str]:
+    """The files of libamdhip64 that this process has loaded, where the system tells."""
+    try:
+        mappings = Path("/proc/self/maps").read_text(errors="replace")
+    except OSError:
+        return []
+    return sorted(set(re.findall(r" (/.*/libamdhip64[^/\n]*)$", mappings, re.M)))
+
+
 class Selection:
-    """See `Scope`. Each thread has a current device, and it is the one that stream 0 belongs to."""
+    """See `Scope`. Each thread has a current device, and it is the one that stream 0 belongs to.
+
+    In a forked process `index` is None: HIP would write to queues that are no longer mapped, and not refuse.
+    """
 
     def __init__(self, index: int) -> None:
-        self.index = index
+        self.index: int | None = index
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=functools.partial(setattr, self, "index", None))
 
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
+        if self.index is None:
+            raise DeviceError(FORKED)
         previous = call(hip.hipGetDevice)
         if previous == self.index:
             yield

@@ -44,10 +44,11 @@ class HipEntry:
             )
 
     def resident_blocks(self, geometry: Geometry) -> int:
-        occupancy = hip.hipModuleOccupancyMaxActiveBlocksPerMultiprocessor
+        # This grid is the limit that HIP holds a cooperative launch to. Its figure for one multiprocessor
+        # won't do: on RDNA that may be for a compute unit, while its count of them is of pairs.
+        best_grid = hip.hipModuleOccupancyMaxPotentialBlockSize
         with self._selection.entered():
-            each = call(occupancy, self._function, math.prod(geometry.block), geometry.shared)
-        return int(each) * self._device.multiprocessors
+            return int(call(best_grid, self._function, geometry.shared, math.prod(geometry.block)))
 
     def prepare(self, geometry: Geometry) -> Start:
         for axis, blocks, threads in zip("xyz", geometry.grid, geometry.block, strict=True):
@@ -62,16 +63,16 @@ class HipEntry:
     def _ordinary(self, shape: tuple[object, ...]) -> Start:
         # Locals, since every lookup shows in the cost of a launch.
         launch, current, segment = hip.hipModuleLaunchKernel, hip.hipGetDevice, self._segment
-        index, by_table = self._selection.index, self._has_heap
+        selection, by_table = self._selection, self._has_heap
 
         def start(arguments: bytes, stream: int) -> None:
             segment.fill(arguments)
             table, extra = (segment.table, None) if by_table else (None, segment.extra)
             # Stream 0 is the current device's, and a GPU of the same kind might not refuse the kernel.
-            if current()[1] == index:
+            if current()[1] == selection.index:
                 (status,) = launch(*shape, stream, table, extra)
             else:
-                with self._selection.entered():
+                with selection.entered():
                     (status,) = launch(*shape, stream, table, extra)
             if status:
                 raise self._refusal(status)

@@ -94,8 +94,9 @@ int hipFuncGetAttribute(int *value, int attribute, intptr_t function) {
   *value = attribute == 0 ? 1024 : 0;
   return function == current + 1 ? 0 : fail(INVALID_DEVICE);
 }
-int hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, intptr_t function, int threads, size_t shared) {
-  *blocks = shared ? 65536 / shared : 2048 / threads;
+int hipModuleOccupancyMaxPotentialBlockSize(int *grid, int *block, intptr_t function, size_t shared, int most) {
+  *block = most;
+  *grid = 304 * (shared ? 65536 / shared : 2048 / most);
   return function == current + 1 ? 0 : fail(INVALID_DEVICE);
 }
 

@@ -1,6 +1,7 @@
 """What the HIP back end asks of the runtime. `test_stand_in.py` runs these in a process of their own."""
 
 import ctypes
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -12,9 +13,11 @@ from hip import hip
 from asmgen import gcn
 from asmgen.bench import Case, Problem, Verdict, measure, measurement
 from asmgen.core.dtypes import bf16, f32
-from asmgen.core.errors import DeviceError, KernelFault, LaunchError
+from asmgen.core.errors import DeviceError, KernelFault, KernelWarning, LaunchError
 from asmgen.kernels import catalogue
 from asmgen.runtime import Device, TensorMap, device_for, survey_devices
+from asmgen.runtime.hip.driver import loaded_runtimes
+from tests.runtime.host_backend import error_after_fork
 
 LIBRARY = ctypes.CDLL("libamdhip64.so")
 JOURNAL = (ctypes.c_char * (1 << 16)).in_dll(LIBRARY, "journal")
@@ -257,6 +260,19 @@ def test_a_launch_works_whichever_device_is_current_and_leaves_it_so():
     with ThreadPoolExecutor(1) as pool:
         assert list(pool.map(launch_under, [0, 1, 2])) == [0, 1, 2]
     assert len(journal()) == 12
+
+
+def test_a_forked_process_is_stopped_before_it_reaches_the_runtime():
+    kernel = load()
+    kernel.launch(grid=1, block=1)
+    assert "'spawn'" in error_after_fork(lambda: kernel.launch(grid=1, block=1))
+
+
+def test_a_second_runtime_in_the_process_is_warned_of(tmp_path):
+    rival = ctypes.CDLL(shutil.copy(*loaded_runtimes(), tmp_path / "libamdhip64.so.7"))
+    with pytest.warns(KernelWarning, match=rf"(?s)several HIP runtimes.*{tmp_path}"):
+        load()
+    ctypes.CDLL(None).dlclose(ctypes.c_void_p(rival._handle))
 
 
 def test_a_launch_goes_on_the_stream_of_a_rocm_build_of_pytorch(monkeypatch):
