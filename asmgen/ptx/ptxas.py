@@ -19,8 +19,11 @@ from asmgen.ir import Binary, Module
 from asmgen.ir.listing import Listing
 from asmgen.ptx.ptxas_log import read_diagnostics, read_resources
 from asmgen.ptx.toolkit import find_program
+from asmgen.ptx.versions import VERSIONS
 
 _INSTALL = "pip install 'gpu-asmgen[cuda]'"
+_UPGRADE = "pip install --upgrade nvidia-cuda-nvcc"
+_TOO_NEW = re.compile(r"Unsupported \.version (?P<asked>[\d.]+); current version is '(?P<last>[\d.]+)'")
 
 # After a preprocessor's line marker, ptxas would count lines in a file that we don't have.
 _LINE_MARKER = re.compile(rb'^[ \t]*#[ \t]*(?:line[ \t]+)?\d+(?:[ \t]+"[^"\n]*")?[ \t\d]*(?=\r?$)', re.M)
@@ -84,6 +87,18 @@ def oldest_that_runs(written_for: Target | None) -> Target:
     return max(heirs, key=lambda t: len(t.provides & written_for.provides))
 
 
+def _blame_version(ptxas: Ptxas, target: Target, log: str) -> None:
+    """Raise a `ToolError` if another ptxas, such as the driver's, may take what this one refused."""
+    newer = f"`{_UPGRADE}` gets a newer one"
+    if f"'{target}' is not defined for option" in log:
+        cure = "name one from CUDA 12 or earlier in ASMGEN_PTXAS" if target.legacy else newer
+        raise ToolError(f"ptxas {ptxas.version} makes no code for {target}; {cure}")
+    if (found := _TOO_NEW.search(log)) and found["asked"] in map(str, VERSIONS):
+        raise ToolError(
+            f"ptxas {ptxas.version} reads PTX up to {found['last']}, not {found['asked']}; {newer}"
+        )
+
+
 def _run(ptxas: Ptxas, listing: Listing, target: Target, arguments: list[str]) -> tuple[bytes, bytes]:
     """What ptxas said, and the cubin that it made."""
     with workshop("module.ptx", _LINE_MARKER.sub(b"", listing.text)) as folder:
@@ -93,8 +108,7 @@ def _run(ptxas: Ptxas, listing: Listing, target: Target, arguments: list[str]) -
         if done.returncode == 0 and output.exists():
             return done.stdout, read_elf(output)
     log = done.stdout.decode(errors="replace")
-    if f"'{target}' is not defined for option" in log:
-        raise ToolError(f"ptxas {ptxas.version} makes no code for {target}; `{_INSTALL}` gets a newer one")
+    _blame_version(ptxas, target, log)
     errors = [found for found in read_diagnostics(log, listing) if found.severity == "error"]
     if not errors:
         message = f"ptxas {ptxas.version} made no cubin, and ended with status {done.returncode}"

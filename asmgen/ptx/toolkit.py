@@ -16,6 +16,7 @@ def _find_installed(name: str) -> str | None:
     try:
         from cuda.pathfinder import find_nvidia_binary_utility
     except ImportError:
-        return None
+        roots = filter(None, map(os.environ.get, ("CUDA_PATH", "CUDA_HOME")))
+        return shutil.which(name, path=os.pathsep.join(os.path.join(root, "bin") for root in roots))
     path: str | None = find_nvidia_binary_utility(name)
     return path

@@ -3,6 +3,7 @@
 import dataclasses
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -10,6 +11,7 @@ from asmgen.core.errors import AssemblyError, ToolError, UsageError
 from asmgen.core.location import Location
 from asmgen.ptx.dialect import parse
 from asmgen.ptx.ptxas import find_ptxas
+from asmgen.ptx.toolkit import find_program
 
 HEADER = ".version 8.0\n.target sm_90a\n.address_size 64\n"
 MMA = "wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {%f0, %f1, %f2, %f3}, %p, %p, 1, 1, 1, 0, 0;"
@@ -171,6 +173,22 @@ def test_a_target_that_ptxas_has_dropped_is_assembled_for_the_oldest_that_it_has
         parse(".version 6.0\n.target sm_52\n.address_size 64\n.entry k() { ret; }").assemble().target.name
         == "sm_75"
     )
+
+
+def test_a_version_that_only_a_later_ptxas_reads_is_the_tools_fault(install):
+    refusal = "ptxas module.ptx, line 1; fatal   : Unsupported .version {}; current version is '7.8'"
+    for version, error in [("8.0", ToolError), ("99.0", AssemblyError)]:
+        install(f'[ "$1" = --version ] && exec $real "$@"; echo "{refusal.format(version)}"; exit 255')
+        with pytest.raises(error, match=r"7\.8"):
+            parse(kernel().replace("8.0", version, 1)).assemble()
+
+
+def test_the_toolkit_is_found_without_nvidias_python_packages(tmp_path, monkeypatch):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / "ptxas").touch(0o755)
+    monkeypatch.setitem(sys.modules, "cuda.pathfinder", None)
+    monkeypatch.setenv("CUDA_PATH", str(tmp_path))
+    assert find_program("ptxas") == str(tmp_path / "bin" / "ptxas")
 
 
 def test_bad_options_are_refused():
