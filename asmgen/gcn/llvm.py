@@ -17,6 +17,7 @@ from asmgen.core.errors import AssemblyError, ToolError, UsageError
 from asmgen.core.programs import execute, read_elf, require_words, workshop
 from asmgen.core.targets import Target, as_target
 from asmgen.gcn import structure
+from asmgen.gcn.placement import misplacements
 from asmgen.gcn.resources import declared_resources
 from asmgen.gcn.syntax.scanner import BYTE_ORDER_MARK
 from asmgen.gcn.target_id import TargetId
@@ -51,7 +52,8 @@ def assemble(module: Module, target: Target | None = None, options: Sequence[str
     arguments = [*_target_arguments(wanted, structure.wave_size(module)), *options]
     key = cache.cache_key(llvm.banner, text, *arguments, *_LINKING)
     log, image = cache.assembled("llvm", key, lambda: _run(llvm, text, listing, wanted, arguments))
-    return Binary(image, target, declared_resources(module, target), _diagnostics(log, listing))
+    warnings = (*_diagnostics(log, listing), *misplacements(image, listing))
+    return Binary(image, target, declared_resources(module, target), warnings)
 
 
 def _text(module: Module) -> bytes:

@@ -80,6 +80,21 @@ def test_a_symbol_that_is_left_for_the_loader_is_warned_of():
     assert (warning.severity, warning.line, warning.message) == ("warning", 2, "undefined symbol: table")
 
 
+@pytest.mark.parametrize(
+    ("line", "instead", "cure"),
+    [
+        (".p2align 8", ".p2align 8\ns_nop 0", "`.p2align 8`"),
+        (".p2align 6", ".p2align 6\n.long 0", "`.p2align 6`"),
+        (".globl k", "", "`.globl k`"),
+        (".globl k", ".globl k\n.hidden k", "don't hide it"),
+    ],
+)
+def test_a_kernel_that_could_not_be_started_from_its_place_is_warned_of(line, instead, cure):
+    (warning,) = gcn.parse(KERNEL.replace(line, instead)).assemble().diagnostics
+    assert cure in warning.message
+    assert warning.quote == ".amdhsa_kernel k"
+
+
 def test_a_code_object_version_that_llvm_has_dropped_is_an_error_at_its_line():
     with pytest.raises(AssemblyError, match="Unsupported AMDHSA Code Object Version 3") as caught:
         gcn.parse("s_nop 0\n.amdhsa_code_object_version 3\n").assemble("gfx90a")
