@@ -13,12 +13,11 @@ from asmgen.bench.micro.timer import WARP
 from asmgen.core.spelling import counted
 from asmgen.ptx.occupancy import occupancy as residents
 
-_FMA = "fma.rn.f32"
 _MOST_THREADS = 1024
 
 # Each opcode, and what it must become.
 _ARITHMETIC = {
-    _FMA: "FFMA",
+    "fma.rn.f32": "FFMA",
     "fma.rn.f64": "DFMA",
     "fma.rn.f16x2": "HFMA2",
     "add.u32": "IADD|IMAD.IADD",
@@ -83,15 +82,18 @@ def mma(machine: Machine) -> list[Entry]:
 def occupancy(machine: Machine) -> list[Entry]:
     """The instructions that a multiprocessor issues in a cycle, by its warps and by the chains in each."""
     most = residents(machine.target, WARP, 1, 0).most_warps
+    # With two registers of one bank as its inputs, an instruction would wait for them and not for a warp.
+    chain = chains_of("add.rn.f32")[0]
+    chain = chain._replace(inputs=(chain.link, 1), fed=0)
     entries: list[Entry] = []
     for count in (1, 2, 4):
         for warps in sorted({1, 4, 8, 16, 32, most}):
             blocks = math.ceil(warps * WARP / _MOST_THREADS)
             probe = side_by_side(
                 f"{counted(warps, 'warp')} with {counted(count, 'chain')}",
-                chains_of(_FMA)[0],
+                chain,
                 count,
-                Claim("FFMA", count),
+                Claim("FADD", count),
                 steps=128 // count,
                 work=Work(count * warps // blocks, "instructions"),
                 threads=warps * WARP // blocks,

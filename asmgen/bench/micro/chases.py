@@ -24,6 +24,7 @@ _STEPS = 16
 def memory(machine: Machine) -> list[Entry]:
     return [
         shared_chase("shared memory latency"),
+        shared_chase("shared memory latency by index", indexed=True, note="with the making of each address"),
         _global_chase("L1 latency", "ca", _L1_BYTES),
         _global_chase("L2 latency", "cg", machine.l2_bytes // 8),
         _global_chase("device memory latency", "cg", 2 * machine.l2_bytes, evicting=2 * machine.l2_bytes),
@@ -73,19 +74,28 @@ def _global_chase(name: str, cache: str, size: int, evicting: int = 0) -> Probe:
     return Probe(name, emit, Claim(r"LDG\.E\.64", chained=True), prepare, steps=_STEPS, threads=_SWEEPERS)
 
 
-def shared_chase(name: str, remote: bool = False, **settings: Any) -> Probe:
-    """A ring in the block's own shared memory, or if `remote`, in that of the other block of a pair."""
+def shared_chase(name: str, remote: bool = False, *, indexed: bool = False, **settings: Any) -> Probe:
+    """A ring in the block's own shared memory, or if `remote`, in that of the other block of a pair.
+
+    Its nodes hold addresses, or if `indexed` their numbers, as in the loop `i = ring[i]` of a C program.
+    """
     order, following = _ring(_SHARED_NODES)
 
     def emit(timer: Timer) -> None:
         links, ring = ptx.param(Ptr[u32]), ptx.shared(u32, _SHARED_NODES)
         first: Value = ops.mapa.shared__cluster.u32(ring.address, 1) if remote else ring.address
-        ring[tid.x] = first + links[tid.x] * u32.size
+        load = ops.ld["shared::cluster" if remote else "shared"].u32
+
+        def address(number: Value) -> Any:
+            return first + number * u32.size
+
+        ring[tid.x] = links[tid.x] if indexed else address(links[tid.x])
         meet(remote)
         with ptx.when(timer.thread == 0):
-            node = ptx.var(first + links[tid.x + int(order[-1])] * u32.size)
-            timer.repeat(lambda: ops.ld["shared::cluster" if remote else "shared"].u32(node, out=node))
-            timer.keep([(node - first) // u32.size])
+            start = links[tid.x + int(order[-1])]
+            node = ptx.var(start if indexed else address(start))
+            timer.repeat(lambda: load(address(node) if indexed else node, out=node))
+            timer.keep([node if indexed else (node - first) // u32.size])
         meet(remote)
 
     def prepare(device: Device) -> Inputs:

@@ -91,7 +91,7 @@ class Stopwatch:
     def _loaded(self) -> LoadedModule:
         # With the disassembler's options, the code that runs is the very cubin that was examined.
         options = () if self._device.is_simulated else LINE_INFO
-        return self._device.load(build(self.probes, self._machine), options)
+        return self._device.load(build(self.probes, self._machine), options=options)
 
     def launch(self, kernel: str, kept: object, arguments: Sequence[object], short: int, long: int) -> Span:
         """Make so many laps of each loop. Each thread leaves a word in the array `kept`."""
