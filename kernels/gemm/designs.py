@@ -23,7 +23,7 @@ _RUN_COLUMNS = 64
 _FEWEST_STAGES, _AMPLE_STAGES = 3, 5
 
 _CONSUMERS = {64: 1, 128: 2, 192: 3, 256: 2}
-_WIDEST = {64: 256, 128: 256, 192: 192, 256: 176}
+_WIDEST = {64: 256, 128: 256, 192: 200, 256: 192}
 """The columns whose sums fit in the registers, by rows."""
 
 _MOST_DEFERRED = {1: 128, 2: 128, 3: 80}

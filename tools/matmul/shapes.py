@@ -60,11 +60,14 @@ class Model(NamedTuple):
 
 FITTED = {
     "Llama 2 7B": Model(4096, 12288, 11008, 32000),
+    "Llama 2 7B, an eighth": Model(4096, 1536, 1376, 4000),
     "Llama 3 8B": Model(4096, 6144, 14336, 128256),
     "Llama 3 70B": Model(8192, 10240, 28672, 128256),
     "Llama 3 70B, an eighth": Model(8192, 1280, 3584, 16032),
     "Llama 3.2 1B": Model(2048, 3072, 8192, 128256),
     "Llama 2 13B": Model(5120, 15360, 13824, 32000),
+    "Qwen1.5 14B, a quarter": Model(5120, 3840, 3424, 38016),
+    "Qwen1.5 14B, an eighth": Model(5120, 1920, 1712, 19008),
     "Qwen2.5 0.5B": Model(896, 1152, 4864, 151936),
     "Qwen2.5 1.5B": Model(1536, 2048, 8960, 151936),
     "Qwen2.5 7B": Model(3584, 4608, 18944, 152064),
