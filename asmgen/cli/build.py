@@ -132,7 +132,7 @@ def _make(program: Program, source: Source, job: _Job, outcome: Outcome) -> dict
     binary: Binary | None = None
     options = [*program.options, *job.options]
     try:
-        binary = module.assemble(job.target, options)
+        binary = module.assemble(job.target, options=options)
         outcome.report(binary.diagnostics, source.name)
     except ToolError as error:
         if job.emit is Emit.BINARY:

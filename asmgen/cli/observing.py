@@ -21,7 +21,7 @@ def observed(device: Device, trace: str | None, traffic: bool, sample: int | Non
     reports: list[object] = []
     with contextlib.ExitStack() as stack:
         if warp is not None:
-            reports.append(stack.enter_context(sim.trace(int(warp[1]), int(warp[2]))))
+            reports.append(stack.enter_context(sim.trace(block=int(warp[1]), warp=int(warp[2]))))
         if traffic:
             reports.append(stack.enter_context(sim.traffic()))
         if sample is not None:

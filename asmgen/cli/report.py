@@ -113,7 +113,7 @@ def _kernels(program: Program, target: Target | None, shared: int) -> Iterator[t
         for each in gcn.report(program.module, shared=shared).values():
             yield dataclasses.asdict(each), str(each)
         return
-    binary = program.module.assemble(target, program.options)
+    binary = program.module.assemble(target, options=program.options)
     for name, used in binary.resources.items():
         data = {"name": name, "target": str(binary.target), **dataclasses.asdict(used)}
         yield data, f"{name} on {binary.target}: {resources_in_words(used)}"

@@ -1,6 +1,6 @@
 """A vendor-neutral description of how the copy engine cuts an array into boxes."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Literal, get_args
 
@@ -30,6 +30,7 @@ class TensorMap:
     dtype: DType
     box: tuple[int, ...]
     swizzle: Swizzle = 0
+    _: KW_ONLY
     l2_promotion: Promotion = 128
     fill_nan: bool = False
 

@@ -52,8 +52,8 @@ class GcnEditor(Editor):
         self,
         where: Function | Statement,
         dtype: DType | str,
-        name: str = "tmp",
         *,
+        name: str = "tmp",
         file: Literal["v", "s"] = "v",
     ) -> Name:
         """Registers for a `dtype` that the kernel `where`, or the one that holds it, does not use yet.

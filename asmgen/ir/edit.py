@@ -75,7 +75,7 @@ class Editor:
         """Take `statement` out. Comments beside it stay, and its line goes if nothing else is on it."""
         self.replace(statement, ())
 
-    def register(self, where: Function | Statement, dtype: DType | str, name: str = "tmp") -> Name:
+    def register(self, where: Function | Statement, dtype: DType | str, *, name: str = "tmp") -> Name:
         """Declare a new register in the function `where`, or in the one that holds it.
 
         It is named after `name`, and clashes with nothing in the module.

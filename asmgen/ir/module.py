@@ -43,11 +43,11 @@ class Function:
         """The instructions in order, or those that match any of `patterns`, such as `ld.global`."""
         return select(self.statements, patterns)
 
-    def definitions(self, register: str | Operand, at: Instruction | None = None) -> list[Instruction]:
+    def definitions(self, register: str | Operand, *, at: Instruction | None = None) -> list[Instruction]:
         """The instructions that write `register`. Of several with its name, it is the one in `at`."""
         return [each for usage in self._usage(register, at) for each in usage.definitions]
 
-    def uses(self, register: str | Operand, at: Instruction | None = None) -> list[Instruction]:
+    def uses(self, register: str | Operand, *, at: Instruction | None = None) -> list[Instruction]:
         """The instructions that read `register`. Of several with its name, it is the one in `at`."""
         return [each for usage in self._usage(register, at) for each in usage.uses]
 
@@ -234,7 +234,7 @@ class Module:
         """The text in the canonical layout."""
         return self.dialect.format(self)
 
-    def assemble(self, target: Target | str | None = None, options: Sequence[str] = ()) -> Binary:
+    def assemble(self, target: Target | str | None = None, *, options: Sequence[str] = ()) -> Binary:
         """Machine code for `target`, or else the module's own. `options` go to the assembler."""
         chosen = None if target is None else as_target(target, self.dialect.name)
         return self.dialect.assemble(self, chosen, options)

@@ -82,7 +82,7 @@ class Launcher:
             if key not in self._loaded:
                 options = self._kernel.options if device.target.dialect == "ptx" else ()
                 module = self._kernel.built(variant, device.target).module
-                self._loaded[key] = device.load(module, options)[self._kernel.name]
+                self._loaded[key] = device.load(module, options=options)[self._kernel.name]
             return self._loaded[key]
 
     def choose(self, arguments: Sequence[object]) -> Choice:

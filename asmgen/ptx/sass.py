@@ -36,7 +36,7 @@ def disassemble(module: Module, target: Target | None = None, options: Sequence[
     program = find_program("nvdisasm")
     if program is None:
         raise ToolError("nvdisasm was not found; get it with `pip install nvidia-cuda-nvdisasm`")
-    binary = module.assemble(target, [*options, *LINE_INFO])
+    binary = module.assemble(target, options=[*options, *LINE_INFO])
     with workshop("module.cubin", binary.image) as folder:
         done = execute(program, ["--print-code", "--print-line-info-ptx", "module.cubin"], folder)
     said = done.stdout.decode(errors="replace")

@@ -49,7 +49,7 @@ class Device:
     streams: Streams
     tensor_maps: MapEncoder
 
-    def __new__(cls, name: str | None = None, check: bool = True) -> Device:
+    def __new__(cls, name: str | None = None, *, check: bool = True) -> Device:
         if name is None:
             name = _first_device().name
         if not isinstance(name, str):
@@ -79,10 +79,11 @@ class Device:
     def is_simulated(self) -> bool:
         return self.name.startswith("sim:")
 
-    def __reduce__(self) -> tuple[type[Device], tuple[str, bool]]:
-        return Device, next(key for key, device in _opened.items() if device is self)
+    def __reduce__(self) -> tuple[Callable[[str], Device], tuple[str]]:
+        name, check = next(key for key, device in _opened.items() if device is self)
+        return functools.partial(Device, check=check), (name,)
 
-    def load(self, module: Module, options: Sequence[str] = ()) -> LoadedModule:
+    def load(self, module: Module, *, options: Sequence[str] = ()) -> LoadedModule:
         """Assemble `module` and put it on the device for good. `options` go to the assembler.
 
         What the assembler warns of is raised as a `KernelWarning`.

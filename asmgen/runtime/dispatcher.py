@@ -47,7 +47,8 @@ class Dispatcher:
         if device not in self._loaded:
             with self._loading:
                 if device not in self._loaded:
-                    self._loaded[device] = device.load(self._build(device.target), self._options)[self._name]
+                    kernels = device.load(self._build(device.target), options=self._options)
+                    self._loaded[device] = kernels[self._name]
         return self._loaded[device]
 
     def launcher(

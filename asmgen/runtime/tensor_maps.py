@@ -18,7 +18,7 @@ _NAN_TYPES = (f16, bf16, f32, tf32, f64)
 _MOST_CACHED = 4096
 
 
-def tma_obstacle(array: object, store: bool = False) -> str | None:
+def tma_obstacle(array: object, *, store: bool = False) -> str | None:
     """Why no tensor map can describe `array`, or None when one can.
 
     With `store`, also why a store through such a map would be unsafe: the copy engine writes whole

@@ -52,7 +52,7 @@ class Trace:
 
 
 @contextlib.contextmanager
-def trace(block: int = 0, warp: int = 0) -> Iterator[Trace]:
+def trace(*, block: int = 0, warp: int = 0) -> Iterator[Trace]:
     """Record what one warp runs. Blocks are numbered with x running fastest."""
     if not all(isinstance(number, int) and number >= 0 for number in (block, warp)):
         raise UsageError(f"trace takes the numbers of a block and a warp, not {block!r} and {warp!r}")

@@ -20,7 +20,7 @@ class Barrier:
     is_leaders: bool = False
 
     @classmethod
-    def allocate(cls, arrivals: int, count: int = 1, name: str = "barrier") -> Barrier:
+    def allocate(cls, arrivals: int, count: int = 1, *, name: str = "barrier") -> Barrier:
         """`count` barriers whose phases each take `arrivals`. `Cluster.publish_barriers` must follow."""
         first = ptx.shared(b64, count, align=8, name=name)
         with ptx.when((tid.x | tid.y | tid.z) == 0):

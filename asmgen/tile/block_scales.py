@@ -50,7 +50,7 @@ class BlockScales:
     What lies past an edge of the operand gets any scale of the array, or zero.
     """
 
-    def __init__(self, grid: ScaleGrid, axis: int, side: int, stages: int, blocks: int = 1) -> None:
+    def __init__(self, grid: ScaleGrid, axis: int, side: int, stages: int, *, blocks: int = 1) -> None:
         self._grid, self._axis, self._blocks = grid, axis, blocks
         self.run = math.gcd(side, grid.grain)
         self._count = side // self.run
@@ -69,7 +69,7 @@ class BlockScales:
         misplaced = first.address.view(s64) | (along | line.to(s64) | self._count) * f32.size
         return (across == 1) & (misplaced % GRANULE == 0) & (line + self._count <= lines)
 
-    def loader(self, line: Value, block: Value, packed: bool = False) -> Callable[[Stage], None]:
+    def loader(self, line: Value, block: Value, *, packed: bool = False) -> Callable[[Stage], None]:
         """What starts copying the next blocks' scales to a stage, from this `line` and `block` on.
 
         The lanes must then `arrive_after_copies`. Each of their instructions delays a warp that multiplies,

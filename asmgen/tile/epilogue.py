@@ -49,7 +49,7 @@ class TileStore:
         self._destination = destination
         self._piece = self.piece(dtype, **layout)
         self._buffers, self._together = buffers, together
-        self._staging = SharedTile.allocate(self._piece, warps * buffers * together, "staging")
+        self._staging = SharedTile.allocate(self._piece, warps * buffers * together, name="staging")
 
     @staticmethod
     def piece(

@@ -34,6 +34,7 @@ class InstructionDescriptor(NamedTuple):
         shape: tuple[int, int],
         sums: DType,
         factors: tuple[DType, DType],
+        *,
         transposed: tuple[bool, bool] = (False, False),
         negate: bool = False,
     ) -> InstructionDescriptor:

@@ -32,7 +32,7 @@ class PartialSums:
             )
         self._cluster = cluster
         self._message = registers * LANES
-        self._arrived = Barrier.allocate(1, -(-warps // cluster.layers), "arrived")
+        self._arrived = Barrier.allocate(1, -(-warps // cluster.layers), name="arrived")
         size = self.shared_bytes(cluster.layers, warps, registers) // f32.size
         self._inboxes = ptx.shared(f32, size, align=_VECTOR * f32.size, name="inboxes")
 

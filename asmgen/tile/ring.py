@@ -44,7 +44,13 @@ class Ring:
     """
 
     def __init__(
-        self, depth: int, consumer_warps: int, cluster: Cluster | None = None, helpers: int = 0, **tiles: Tile
+        self,
+        depth: int,
+        consumer_warps: int,
+        cluster: Cluster | None = None,
+        *,
+        helpers: int = 0,
+        **tiles: Tile,
     ) -> None:
         if depth < 1 or not tiles:
             raise mistake("tile", "a ring needs at least one stage and one tile, as in Ring(4, 8, a=tile)")
@@ -54,10 +60,10 @@ class Ring:
         self._consumer_threads = consumer_warps * LANES
         self._loaded: dict[str, Value] = {}
         self._stage_bytes: Value | int = sum(tile.nbytes for tile in tiles.values())
-        self._full = Barrier.allocate(1 + helpers, depth, "full")
-        self._empty = Barrier.allocate(consumer_warps * self._sharers, depth, "empty")
+        self._full = Barrier.allocate(1 + helpers, depth, name="full")
+        self._empty = Barrier.allocate(consumer_warps * self._sharers, depth, name="empty")
         self._tiles = {
-            name: SharedTile.allocate(tile, depth, f"{name}_tiles") for name, tile in tiles.items()
+            name: SharedTile.allocate(tile, depth, name=f"{name}_tiles") for name, tile in tiles.items()
         }
         self._cursor = Cursor(depth)
         self._slot = self._cursor.slot
@@ -79,7 +85,7 @@ class Ring:
             for name, each in self._tiles.items()
         )
 
-    def clear(self, thread: Value, barrier: int = 1) -> None:
+    def clear(self, thread: Value, *, barrier: int = 1) -> None:
         """Zero the lines that `trim` left out. Every consumer `thread` calls this first; they meet."""
         for name, loaded in self._loaded.items():
             first, tile, threads = self._tiles[name], self._tiles[name].tile, self._consumer_threads

@@ -33,8 +33,8 @@ class TileSchedule:
         shape: Sequence[Value],
         tile_shape: tuple[int, int],
         cluster: Cluster | None = None,
-        band: int = 8,
         *,
+        band: int = 8,
         inside: tuple[int, int] | None = None,
     ) -> None:
         self._tile_shape = tile_shape

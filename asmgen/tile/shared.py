@@ -26,7 +26,7 @@ class SharedTile:
     shape: tuple[int, int]
 
     @classmethod
-    def allocate(cls, tile: Tile, count: int = 1, name: str = "tile") -> SharedTile:
+    def allocate(cls, tile: Tile, count: int = 1, *, name: str = "tile") -> SharedTile:
         """The first of `count` such tiles in the block's shared memory. Indexing gives the others."""
         memory = ptx.shared(b8, (count - 1) * _stride(tile) + tile.nbytes, align=tile.alignment, name=name)
         current().body.tiles.append(tile)

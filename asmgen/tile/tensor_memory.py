@@ -122,7 +122,9 @@ class TensorAccumulator:
             raise mistake("tile", f"{a.tile.dtype} is multiplied {step} deep at a time, not {depth}")
         left, right = MatrixDescriptors(a, 1, tcgen05=True), MatrixDescriptors(b, 0, tcgen05=True)
         factors, transposed = (a.tile.dtype, b.tile.dtype), (left.is_transposed, right.is_transposed)
-        how = InstructionDescriptor.of((self.rows, self.columns), self.dtype, factors, transposed, negate)
+        how = InstructionDescriptor.of(
+            (self.rows, self.columns), self.dtype, factors, transposed=transposed, negate=negate
+        )
         multiply, address = ops.tcgen05.mma[pair.modifier][how.kind], self._address().view(b32)
 
         ops.tcgen05.fence__after_thread_sync()

@@ -31,9 +31,10 @@ class TensorRing:
             raise mistake("tile", "a ring needs at least one stage and one tile, as in TensorRing(4, a=tile)")
         self._pair = pair or Pair(1)
         self._stage_bytes = self._pair.size * sum(tile.nbytes for tile in tiles.values())
-        self._full, self._empty = Barrier.allocate(1, depth, "full"), Barrier.allocate(1, depth, "empty")
+        self._full = Barrier.allocate(1, depth, name="full")
+        self._empty = Barrier.allocate(1, depth, name="empty")
         self._tiles = {
-            name: SharedTile.allocate(tile, depth, f"{name}_tiles") for name, tile in tiles.items()
+            name: SharedTile.allocate(tile, depth, name=f"{name}_tiles") for name, tile in tiles.items()
         }
         self._filling, self._taking = Cursor(depth), Cursor(depth)
 
@@ -69,8 +70,8 @@ class Handover:
 
     def __init__(self, depth: int, readers: int, pair: Pair | None = None) -> None:
         self._pair = pair or Pair(1)
-        self._full = Barrier.allocate(1, depth, "summed")
-        self._empty = Barrier.allocate(readers * self._pair.size, depth, "read")
+        self._full = Barrier.allocate(1, depth, name="summed")
+        self._empty = Barrier.allocate(readers * self._pair.size, depth, name="read")
         self._filling, self._taking = Cursor(depth), Cursor(depth)
 
     def claim(self) -> Value:

@@ -22,7 +22,7 @@ class Turns:
     named barrier each, from `first_barrier` on.
     """
 
-    def __init__(self, warpgroup: Value, warpgroups: int, first_barrier: int = 1) -> None:
+    def __init__(self, warpgroup: Value, warpgroups: int, *, first_barrier: int = 1) -> None:
         if warpgroups < 2 or not 0 <= first_barrier <= _NAMED_BARRIERS - warpgroups:
             raise mistake(
                 "tile",

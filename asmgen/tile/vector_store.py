@@ -23,11 +23,12 @@ class VectorStore:
     """
 
     def __init__(
-        self, matrix: Ptr[Any], shape: Sequence[Value], stride: Value, warps: int, columns: int = 64
+        self, matrix: Ptr[Any], shape: Sequence[Value], stride: Value, warps: int, *, columns: int = 64
     ) -> None:
         self._matrix, self._shape, self._stride = matrix, shape, stride
         self._dtype: DType = matrix.element
-        self._buffers = SharedTile.allocate(TileStore.piece(self._dtype, columns=columns), warps, "staging")
+        piece = TileStore.piece(self._dtype, columns=columns)
+        self._buffers = SharedTile.allocate(piece, warps, name="staging")
 
     def __call__(self, sums: Accumulator, row: Index, column: Index, warp: Value) -> None:
         """Write `sums` with their corner at (row, column). `warp` counts the warps that store."""

@@ -129,7 +129,7 @@ class _Gradient:
     def store(self, matrix: GlobalMatrix, scale: Value | float) -> None:
         if self._scales:
             map_elements(self.sums, operator.mul, self._scales.inverses())
-        store(self.sums, matrix, (self._row, 0), lambda value, _: value * scale)
+        store(self.sums, matrix, (self._row, 0), finish=lambda value, _: value * scale)
 
 
 def _slope(of_weight: Value, weight: Value, delta: Value) -> Value:

@@ -58,11 +58,13 @@ class Wave:
         heads, length = (sizes.heads // sizes.group, sizes.keys) if has_keys else (sizes.heads, sizes.queries)
         if kernel.causal:
             # All the heads' longest tiles go first, so that the short ones even out the finish.
-            work = TileSchedule((length, sizes.batches * heads), (design.height, 1), 1, chiplets=1).work()
+            schedule = TileSchedule((length, sizes.batches * heads), (design.height, 1), band=1, chiplets=1)
+            work = schedule.work()
             last = (length - 1) // design.height * design.height
             self.top, index = work.row if has_keys else last - work.row, work.column
         else:
-            index, self.top, *_ = TileSchedule((sizes.batches * heads, length), (1, design.height), 1).work()
+            schedule = TileSchedule((sizes.batches * heads, length), (1, design.height), band=1)
+            index, self.top, *_ = schedule.work()
         self.batch = index // heads
         self.head = index - self.batch * heads
         self.row = self.top + gcn.wave_id() * design.rows

@@ -122,9 +122,11 @@ class _Block(ABC):
         for tensor_map in self.maps.values():
             ops.prefetch.tensormap(tensor_map)
 
-        self.kept = Ring(1, _WARPS, None, 0, **{name: tiles[name] for name in self.kept_names})
+        self.kept = Ring(1, _WARPS, None, helpers=0, **{name: tiles[name] for name in self.kept_names})
         stages = kernel.design.stages
-        self.passing = Ring(stages, _WARPS, None, 0, **{name: tiles[name] for name in self.passing_names})
+        self.passing = Ring(
+            stages, _WARPS, None, helpers=0, **{name: tiles[name] for name in self.passing_names}
+        )
         self.store = TileStore([*self.maps.values()][-1], kernel.dtype, _WARPS, buffers=1, batched=2)
 
     @abstractmethod
@@ -288,7 +290,7 @@ class _FifthProduct:
     def __init__(self, kernel: Gradients, sizes: Sizes, sums: Ptr[f32]) -> None:
         self._sizes, self._size = sizes, kernel.head_size
         self._sums = QuerySums(sums, kernel.head_size, _WARPS)
-        self._slopes = SharedTile.allocate(Tile(kernel.dtype, (KEPT, kernel.design.step)), 2, "slopes")
+        self._slopes = SharedTile.allocate(Tile(kernel.dtype, (KEPT, kernel.design.step)), 2, name="slopes")
         self._buffer = ptx.var(u32, 0, name="buffer")
         self._dq = Accumulator(f32, ROWS, PANEL, cleared=False)
 

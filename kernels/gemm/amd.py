@@ -67,7 +67,7 @@ class Gemm:
                 value = value + bias[index] if bias else value
                 return ACTIVATIONS[self.activation](value) if self.activation else value
 
-            store(job.sums, job.c, job.corner, finish if bias or self.activation else None)
+            store(job.sums, job.c, job.corner, finish=finish if bias or self.activation else None)
         return builder.module()
 
     def builder(self, target: Target | str) -> gcn.Builder:

@@ -150,7 +150,7 @@ class GemmKernel:
             self.loads = self.schedule.ahead(warp_index() == _LOADING_WARP)
         if design.split > 1:
             self.partial_sums = PartialSums(self.cluster, warps, rows * columns // (32 * warps))
-        self.ring = Ring(design.stages, warps, self.cluster, helpers, a=a_tile, b=b_tile)
+        self.ring = Ring(design.stages, warps, self.cluster, helpers=helpers, a=a_tile, b=b_tile)
         self.ring.trim(**{name: side for name, side in (("a", m), ("b", n)) if self.ring[name].tile.trimmed})
         self.store = TileStore(
             c, c_tile.dtype, warps, buffers=design.buffers, together=design.together, **gemm.store_layout()
@@ -159,7 +159,7 @@ class GemmKernel:
     def plan(self, shape: Sequence[Value], piece: Tile) -> Iterable[Work]:
         """This block's tiles of a C of `shape`, which is stored a `piece` at a time."""
         design = self.gemm.design
-        return TileSchedule(shape, design.tile, self.cluster, design.band, inside=piece.shape)
+        return TileSchedule(shape, design.tile, self.cluster, band=design.band, inside=piece.shape)
 
     def run(self) -> None:
         consumers = self.gemm.design.consumers

@@ -92,10 +92,10 @@ class _Kernel:
         self.warp, self.top, self.own = warp_index(), ctaid.y * gemm.height, ctaid.x * _WIDTH
         self.left = ops.min.u32(self.own, self.n - _WIDTH)  # The last block moves back inside B.
         self.a_tiles = SharedTile.allocate(
-            Tile(gemm.dtype, (_DEPTH, gemm.height), column_major=True), 2, "a_tiles"
+            Tile(gemm.dtype, (_DEPTH, gemm.height), column_major=True), 2, name="a_tiles"
         )
         self.b_tiles = SharedTile.allocate(
-            Tile(gemm.dtype, (_WIDTH, _DEPTH), column_major=True), 2, "b_tiles"
+            Tile(gemm.dtype, (_WIDTH, _DEPTH), column_major=True), 2, name="b_tiles"
         )
         # A thread has the same columns of every eighth row of B.
         self.word, self.first = b32 if gemm.together == 2 else b16, laneid * gemm.together

@@ -80,7 +80,7 @@ def _load(grouped: GroupedGemm, device: Device) -> tuple[LoadedKernel, int, tupl
 
 def _has_windows(view: ArrayView, height: int, device: Device, store: bool = False) -> bool:
     seen = windows(view, height)
-    return view.device == device.name and seen.address > 0 and not tma_obstacle(seen, store)
+    return view.device == device.name and seen.address > 0 and not tma_obstacle(seen, store=store)
 
 
 def _copied(view: ArrayView, device: Device, by_rows: bool = False) -> ArrayView:

@@ -66,7 +66,7 @@ class GroupSchedule:
     def _within(self, rows: Value) -> TileSchedule:
         design = self.design
         return TileSchedule(
-            (rows, self.columns), design.tile, self.cluster, design.band, inside=self.piece.shape
+            (rows, self.columns), design.tile, self.cluster, band=design.band, inside=self.piece.shape
         )
 
     def _work(self, group: Value, start: Value, end: Value, number: Value) -> Work:

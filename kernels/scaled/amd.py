@@ -59,7 +59,7 @@ def module(recipe: Recipe, design: Design, column_major: tuple[bool, bool], targ
             value = value + bias[index] if bias else value
             return value * last(index) if last else value
 
-        store(job.sums, job.c, job.corner, finish)
+        store(job.sums, job.c, job.corner, finish=finish)
     return builder.module()
 
 

@@ -112,8 +112,8 @@ class _Block:
         self.steps = ptx.param(u32, "steps")
         self.cluster = Cluster(2, 2, layers=2)
         self.exchange = _Exchange(self.cluster)
-        self.ring = Ring(_STAGES, 8, self.cluster, self.factors.helpers, a=a_tile, b=b_tile)
-        self.store = VectorStore(c, self.factors.shape, stride, 4, _SIDE)
+        self.ring = Ring(_STAGES, 8, self.cluster, helpers=self.factors.helpers, a=a_tile, b=b_tile)
+        self.store = VectorStore(c, self.factors.shape, stride, 4, columns=_SIDE)
 
     def __iter__(self) -> Iterator[Work]:
         """The block's tiles."""

@@ -54,7 +54,7 @@ class Factors:
         for axis, (scaling, first, strides) in self._scales.items():
             if scaling.varies_along_k:
                 grid = ScaleGrid(first, scaling.grain, (self.shape[axis], all_blocks), strides)
-                self._varying[axis] = BlockScales(grid, axis, tile[axis], stages, blocks)
+                self._varying[axis] = BlockScales(grid, axis, tile[axis], stages, blocks=blocks)
 
     @property
     def helpers(self) -> int:
@@ -66,7 +66,7 @@ class Factors:
         varying, block = self._varying.items(), ops.mov.u32(first_step * self._blocks)
 
         def load_tile(corner: Sequence[Value], packed: bool) -> None:
-            loaders = [scales.loader(corner[axis], block, packed) for axis, scales in varying]
+            loaders = [scales.loader(corner[axis], block, packed=packed) for axis, scales in varying]
             for stage in ring.assist(steps):
                 for load in loaders:
                     load(stage)

@@ -60,7 +60,7 @@ class _Kernel(GemmKernel):
         rows, columns = (
             math.lcm(piece.shape[axis], math.gcd(design.tile[axis], scalings[axis].grain)) for axis in (0, 1)
         )
-        return TileSchedule(shape, design.tile, self.cluster, design.band, inside=(rows, columns))
+        return TileSchedule(shape, design.tile, self.cluster, band=design.band, inside=(rows, columns))
 
     def produce(self, warpgroup: Value) -> None:
         super().produce(warpgroup)

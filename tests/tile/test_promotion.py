@@ -42,7 +42,7 @@ def promoted(a, b):
 
 @ptx.kernel(block=128)
 def multiply(left: "a", right: "b", out: Ptr[f32], rows: u32, columns: u32, stride: s64, *, a, b, how):  # noqa: F821
-    store = VectorStore(out, (rows, columns), stride, 4, 32)
+    store = VectorStore(out, (rows, columns), stride, 4, columns=32)
     store(how(*loaded((a, left), (b, right))), 0, 0, warp_index())
 
 

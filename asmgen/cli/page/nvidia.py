@@ -32,7 +32,7 @@ _PRESSURE = (
 def facts(subject: Subject, rows: Rows) -> Facts:
     found, module, binary = Facts(pressure_note=_PRESSURE), subject.module, None
     try:
-        binary = module.assemble(subject.target, subject.options)
+        binary = module.assemble(subject.target, options=subject.options)
         found.findings += binary.diagnostics
         found.sass = sass.disassemble(module, subject.target, subject.options)
     except AssemblyError as error:

@@ -69,7 +69,7 @@ def _simulated(program: Program, target: Target | None, launch: Launch) -> Run:
     with sim.traffic() as traffic, sampled, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", KernelWarning)
         try:
-            device.load(module, program.options)[signature.name].launch(*given, **launch.geometry)
+            device.load(module, options=program.options)[signature.name].launch(*given, **launch.geometry)
         except SourceError as error:
             findings += error.diagnostics
     grid = " × ".join(map(str, launch.geometry["grid"]))

@@ -80,7 +80,7 @@ class Builder(Stream):
         self.max_threads = _most_threads(max_threads, self.block)
         self.inputs = Inputs(self)
         self.lowering = Masking(self)
-        self._limits = Limits(occupancy, vgprs, agprs, sgprs)
+        self._limits = Limits(waves=occupancy, vgprs=vgprs, agprs=agprs, sgprs=sgprs)
         self._schedule = schedule
         self._descriptor = descriptor
         for each, kind in (parameters or {}).items():

@@ -6,7 +6,7 @@ import functools
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 from asmgen.core.errors import UsageError
@@ -61,6 +61,7 @@ class Limits:
     `callee` is what a call may overwrite, which is all registers unless it is given.
     """
 
+    _: KW_ONLY
     waves: int | None = None
     vgprs: int | None = None
     agprs: int | None = None

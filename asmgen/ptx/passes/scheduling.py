@@ -17,7 +17,7 @@ _COUNTED = "general"
 _STEP = 32
 
 
-def schedule(module: Module, registers: int | None = None) -> Module:
+def schedule(module: Module, *, registers: int | None = None) -> Module:
     """`module` with loads hoisted and independent work interleaved. ptxas takes the order as a hint.
 
     No more than `registers` 32-bit registers come to be live at once. By default that is what each

@@ -33,7 +33,7 @@ def load_module(
 ) -> tuple[Any, Binary]:
     """The driver's handle for `module`, and what was loaded."""
     try:
-        binary = module.assemble(target, options)
+        binary = module.assemble(target, options=options)
     except ToolError as error:
         reason = str(error)
     else:

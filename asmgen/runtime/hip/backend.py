@@ -58,7 +58,7 @@ class HipBackend(Gpu):
         self, module: Module, options: Sequence[str]
     ) -> tuple[Mapping[str, Entry], Sequence[Diagnostic]]:
         device, signatures = self.properties, module.signatures
-        binary = module.assemble(device.target, options)
+        binary = module.assemble(device.target, options=options)
         require_features(binary.image, self._architecture, device.name)
         # HIP may go on reading the image where it is. A module is never unloaded, as a graph that we know
         # nothing of may still launch its kernels.

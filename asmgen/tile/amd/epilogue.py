@@ -49,6 +49,7 @@ def store(
     sums: Accumulator,
     matrix: GlobalMatrix,
     corner: Sequence[Index],
+    *,
     finish: Callable[[Value, int], Value] | None = None,
 ) -> None:
     """Write those `sums` that lie inside a row-major `matrix` from `corner` on, rounded to its type.

@@ -23,7 +23,12 @@ class TileSchedule:
     """
 
     def __init__(
-        self, shape: Sequence[Value], tile_shape: tuple[int, int], band: int = 4, chiplets: int | None = None
+        self,
+        shape: Sequence[Value],
+        tile_shape: tuple[int, int],
+        *,
+        band: int = 4,
+        chiplets: int | None = None,
     ) -> None:
         *self._batch, rows, columns = shape
         self._tile_shape, self._band = tile_shape, band

@@ -38,7 +38,7 @@ class Transfer:
     `commit` waits for them and writes LDS. The tile and the matrix may be stored in different orders.
     """
 
-    def __init__(self, tile: Tile, matrix: GlobalMatrix, corner: Sequence[Index], axis: int = 0) -> None:
+    def __init__(self, tile: Tile, matrix: GlobalMatrix, corner: Sequence[Index], *, axis: int = 0) -> None:
         if tile.dtype is not (given := matrix.pointer.element):
             raise mistake("tile", f"a tile of {tile.dtype} can't come from a matrix of {given}")
         if not isinstance(waves := gcn.wave_count(), int):

@@ -153,7 +153,7 @@ class Kernel:
             ops.prefetch.tensormap(tensor_map)
         self.pair, inside = Pair(), gemm.piece().shape if self.level.own_tiles else None
         self.schedule = TileSchedule(
-            (*batch, m, n), self.level.block_tile, self.pair, self.level.band or 1, inside=inside
+            (*batch, m, n), self.level.block_tile, self.pair, band=self.level.band or 1, inside=inside
         )
 
     def start(self) -> None:
@@ -190,7 +190,7 @@ class Kernel:
             return TileStore(ptx.param(gemm.piece(), "c"), gemm.dtype, warps, **gemm.store_layout())
         c, stride = ptx.param(Ptr[gemm.dtype], "c"), ptx.param(s64, "c_stride")  # type: ignore[name-defined]
         if self.level.store == "vectors":
-            return VectorStore(c, self.shape, stride, warps, self.level.width)
+            return VectorStore(c, self.shape, stride, warps, columns=self.level.width)
         return functools.partial(_store_pairs, c, self.shape, stride)
 
 

@@ -104,7 +104,7 @@ class Kernel:
         self.a, self.b, self.c = map(Matrix.parameters, "abc", tiles, [(m, k), (k, n), (m, n)])
         self.slices = (k - 1) // DEPTH + 1
         self.cluster = Cluster(rows=step.cluster)
-        self.schedule = TileSchedule((m, n), step.tile, self.cluster, step.band)
+        self.schedule = TileSchedule((m, n), step.tile, self.cluster, band=step.band)
         self.store = step.store(self)
 
     def sums(self) -> Accumulator:

@@ -172,7 +172,7 @@ def test_without_ptxas_the_driver_assembles(device, monkeypatch):
 
     monkeypatch.setattr(ptxas, "find_ptxas", missing)
     with pytest.warns(KernelWarning, match="without the options -O1"):
-        kernel = device.load(kernels.saxpy(), ["-O1"])["saxpy"]
+        kernel = device.load(kernels.saxpy(), options=["-O1"])["saxpy"]
     check_saxpy(kernel)
     assert 0 < kernel.resources.registers < 32
     with pytest.raises(AssemblyError) as caught:

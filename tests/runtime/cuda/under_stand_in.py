@@ -170,7 +170,7 @@ def test_a_cubin_that_the_driver_refuses_is_given_as_ptx():
     REFUSE_CUBINS.value = 1
     module = module_of()
     with pytest.warns(KernelWarning, match="without the options -O1"):
-        assert Device().load(module, ["-O1"])["k"].resources.registers == 99
+        assert Device().load(module, options=["-O1"])["k"].resources.registers == 99
     assert journal() == [f"assembled {len(str(module))} characters"]
     with pytest.raises(AssemblyError, match=r"k.ptx:2: .*Unsupported .version"):
         Device().load(parse(f"// too new\n{module}", "k.ptx"))

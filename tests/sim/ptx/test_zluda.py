@@ -22,7 +22,7 @@ def buffer(text):
 def result(name, block, check=True):
     given, output = RESULTS[name]["input"], buffer("")
     arguments = [output] if given is None else [buffer(given), output]
-    kernel = asmgen.Device("sim:sm_90a", check).load(asmgen.read(FOLDER / f"{name}.ptx"))[name]
+    kernel = asmgen.Device("sim:sm_90a", check=check).load(asmgen.read(FOLDER / f"{name}.ptx"))[name]
     kernel.launch(*arguments, grid=1, block=block, shared=1024)
     return output
 
