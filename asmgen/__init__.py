@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.dtypes import DType, as_dtype
 from asmgen.core.errors import (
+    AllocationError,
     AsmgenError,
     AssemblyError,
     BuildError,
@@ -18,6 +19,7 @@ from asmgen.core.errors import (
     KernelWarning,
     LaunchError,
     ParseError,
+    SourceError,
     SpecError,
     ToolError,
     UsageError,
@@ -28,23 +30,27 @@ from asmgen.core.tensor_map import TensorMap
 from asmgen.ir import Module
 
 if TYPE_CHECKING:
-    from asmgen import frameworks, gcn, kernels, lang, ptx, sim, tile
+    from asmgen import bench, frameworks, gcn, ir, kernels, lang, ptx, runtime, sim, tile
     from asmgen.files import read
     from asmgen.runtime import Device
 else:
     _HOMES = {"Device": "runtime", "read": "files"}
 
     def __getattr__(name):
-        if name in ("frameworks", "gcn", "kernels", "lang", "ptx", "sim", "tile"):
-            return importlib.import_module(f"asmgen.{name}")
         if name in _HOMES:
             return getattr(importlib.import_module(f"asmgen.{_HOMES[name]}"), name)
+        if name in __all__:
+            return importlib.import_module(f"asmgen.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
 
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "AllocationError",
     "AsmgenError",
     "AssemblyError",
     "BuildError",
@@ -58,6 +64,7 @@ __all__ = [
     "Location",
     "Module",
     "ParseError",
+    "SourceError",
     "SpecError",
     "Target",
     "TensorMap",
@@ -65,14 +72,17 @@ __all__ = [
     "UsageError",
     "as_dtype",
     "as_target",
+    "bench",
     "check",
     "frameworks",
     "gcn",
+    "ir",
     "kernels",
     "lang",
     "lift",
     "ptx",
     "read",
+    "runtime",
     "sim",
     "tile",
 ]

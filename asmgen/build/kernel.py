@@ -20,7 +20,8 @@ from asmgen.core.targets import DEFAULT_TARGETS, Target, as_target
 from asmgen.ir import Module
 
 if TYPE_CHECKING:
-    from asmgen.runtime import Device, Dimensions, Dispatcher, LoadedKernel
+    from asmgen.runtime import Device, Dimensions, LoadedKernel
+    from asmgen.runtime.dispatcher import Dispatcher
 
 
 class Definition(NamedTuple):
@@ -167,7 +168,7 @@ class Kernel:
 
     @functools.cached_property
     def _dispatcher(self) -> Dispatcher:
-        from asmgen.runtime import Dispatcher
+        from asmgen.runtime.dispatcher import Dispatcher
 
         return Dispatcher(self._module_for_device, self.name, self.options, self._usual_target, self.launch)
 

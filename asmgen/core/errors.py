@@ -69,6 +69,10 @@ class BuildError(SourceError):
     """A wrong call while an instruction stream was being built."""
 
 
+class AllocationError(SourceError):
+    """A function's values don't fit in the registers that it may have."""
+
+
 class AssemblyError(SourceError):
     """The vendor's assembler refused a module."""
 

@@ -28,14 +28,12 @@ from asmgen.build.types import (
     u32,
     u64,
 )
-from asmgen.gcn import operands, ops
+from asmgen.gcn import fast, operands, ops
 from asmgen.gcn.dialect import parse
-from asmgen.gcn.dsl import fast
 from asmgen.gcn.dsl.builder import Builder
-from asmgen.gcn.dsl.calls import dual
+from asmgen.gcn.dsl.calls import Op, dual
 from asmgen.gcn.dsl.conditions import maximum, minimum, select
 from asmgen.gcn.dsl.decorator import kernel
-from asmgen.gcn.dsl.fast import fma
 from asmgen.gcn.dsl.hoisting import hoisted
 from asmgen.gcn.dsl.ids import (
     flat_id,
@@ -91,22 +89,24 @@ from asmgen.gcn.dsl.registers import (
 )
 from asmgen.gcn.dsl.storage import buffer, param, shared, var
 from asmgen.gcn.dsl.text import comment, descriptor, label, raw
+from asmgen.gcn.fast import fma
+from asmgen.gcn.matrices import find_product
 from asmgen.gcn.meaning import resolve
-from asmgen.gcn.passes import Limits, allocate, schedule
+from asmgen.gcn.passes import Limits, Usage, allocate, schedule
 from asmgen.gcn.reports import KernelReport, report
 from asmgen.gcn.waits import repair
 
 __all__ = [
-    "Builder", "Kernel", "KernelReport", "Label", "Limits", "Ptr", "Register", "Value", "Var", "a", "abs_",
-    "active_count", "active_mask", "active_rank", "all_", "allocate", "any_", "b8", "b16", "b32", "b64",
-    "ballot", "barrier", "bf16", "bf16x2", "block_reduce", "break_", "buffer", "comment", "continue_",
+    "Builder", "Kernel", "KernelReport", "Label", "Limits", "Op", "Ptr", "Register", "Usage", "Value", "Var",
+    "a", "abs_", "active_count", "active_mask", "active_rank", "all_", "allocate", "any_", "b8", "b16", "b32",
+    "b64", "ballot", "barrier", "bf16", "bf16x2", "block_reduce", "break_", "buffer", "comment", "continue_",
     "descriptor", "dual", "e4m3", "e5m2", "exec_", "exec_hi", "exec_lo", "f16", "f16x2", "f32", "f64", "fast",
-    "fence", "flat_id", "fma", "global_id", "group_count", "group_id", "group_size", "hoisted", "interleave",
-    "keep_order", "kernel", "label", "lane_id", "lit", "loop", "m0", "maximum", "minimum", "neg", "null",
-    "off", "operands", "ops", "otherwise", "pack", "param", "parse", "pointer", "pred", "raw", "read_lane",
-    "repair", "report", "resolve", "s", "s8", "s16", "s32", "s64", "schedule", "schedule_fence", "select",
-    "sext", "shared", "shuffle", "shuffle_down", "shuffle_up", "shuffle_xor", "sink", "spread", "to_agpr",
-    "to_sgpr", "to_vgpr", "transpose", "u8", "u16", "u32", "u64", "v", "var", "vcc", "vcc_hi", "vcc_lo",
-    "wave_count", "wave_id", "wave_reduce", "wave_scan", "wave_size", "when", "whole_wave", "workitem_id",
-    "write_lane",
+    "fence", "find_product", "flat_id", "fma", "global_id", "group_count", "group_id", "group_size",
+    "hoisted", "interleave", "keep_order", "kernel", "label", "lane_id", "lit", "loop", "m0", "maximum",
+    "minimum", "neg", "null", "off", "operands", "ops", "otherwise", "pack", "param", "parse", "pointer",
+    "pred", "raw", "read_lane", "repair", "report", "resolve", "s", "s8", "s16", "s32", "s64", "schedule",
+    "schedule_fence", "select", "sext", "shared", "shuffle", "shuffle_down", "shuffle_up", "shuffle_xor",
+    "sink", "spread", "to_agpr", "to_sgpr", "to_vgpr", "transpose", "u8", "u16", "u32", "u64", "v", "var",
+    "vcc", "vcc_hi", "vcc_lo", "wave_count", "wave_id", "wave_reduce", "wave_scan", "wave_size", "when",
+    "whole_wave", "workitem_id", "write_lane",
 ]  # fmt: skip

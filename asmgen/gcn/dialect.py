@@ -29,17 +29,9 @@ from asmgen.gcn.syntax.rehearsal import expand
 from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Mistake, is_name
 from asmgen.gcn.target_id import TargetId
-from asmgen.ir import (
-    Binary,
-    Editor,
-    Expansion,
-    Function,
-    Module,
-    Name,
-    RegisterUsage,
-    Signature,
-    Statement,
-)
+from asmgen.ir import Binary, Editor, Function, Module, Name, Signature, Statement
+from asmgen.ir.dialect import RegisterUsage
+from asmgen.ir.expansion import Expansion
 
 Folder = str | os.PathLike[str]
 

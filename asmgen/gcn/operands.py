@@ -22,6 +22,11 @@ from dataclasses import dataclass
 from typing import Literal as OneOf
 from typing import TypeAlias
 
+__all__ = [
+    "Call", "Literal", "Register", "RegisterList", "Relocatable", "Resolved", "Setting", "Source", "Special",
+    "Symbol",
+]  # fmt: skip
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Source:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from asmgen.gcn.binding import Bound, Cell, bind_module
-from asmgen.ir import Function, Instruction, RegisterUsage
+from asmgen.ir import Function, Instruction
+from asmgen.ir.dialect import RegisterUsage
 
 _PAIRS = {name: (Cell(name, 0), Cell(name, 1)) for name in ("vcc", "exec")}
 

@@ -4,9 +4,8 @@ A `Module` is a flat run of immutable statements that keep their own spacing and
 so printing one gives back the text that it was read from.
 """
 
-from asmgen.ir.dialect import Binary, Dialect, RegisterUsage, Resources
+from asmgen.ir.dialect import Binary, Resources
 from asmgen.ir.edit import Editor
-from asmgen.ir.expansion import Expansion
 from asmgen.ir.module import Function, Module
 from asmgen.ir.operands import (
     Address,
@@ -29,10 +28,8 @@ __all__ = [
     "Address",
     "Binary",
     "Composite",
-    "Dialect",
     "Directive",
     "Editor",
-    "Expansion",
     "Expression",
     "Field",
     "Function",
@@ -46,7 +43,6 @@ __all__ = [
     "Operand",
     "Pair",
     "Parameter",
-    "RegisterUsage",
     "Resources",
     "ScopeClose",
     "ScopeOpen",

@@ -10,7 +10,7 @@ import functools
 from collections import defaultdict
 
 from asmgen.core.diagnostics import Diagnostic
-from asmgen.core.errors import SourceError
+from asmgen.core.errors import AllocationError
 from asmgen.core.location import Location
 from asmgen.passes.bundles import Bundle, Bundles
 from asmgen.passes.checker import check_allocation
@@ -21,10 +21,6 @@ from asmgen.passes.program import HARDWARE, File, Op, Paths, Program, Span
 
 _MOST_LINES = 12
 _MOST_NAMES = 4
-
-
-class AllocationError(SourceError):
-    """A function's values don't fit in the registers that it may have."""
 
 
 class Allocator:

@@ -6,7 +6,7 @@ Instructions are in `ptx.ops`. Special registers are in `ptx.special`, and can b
 import importlib
 from typing import TYPE_CHECKING
 
-from asmgen.build import Kernel, Label, Value, Var, break_, continue_, loop, otherwise, sink, when
+from asmgen.build import Kernel, Label, Op, Value, Var, break_, continue_, loop, otherwise, sink, when
 from asmgen.build.types import (
     b8,
     b16,
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from asmgen.ptx.dsl.headers import alias, directive, entry, function, parameter, prototype, result
     from asmgen.ptx.dsl.initializers import byte_of, generic
     from asmgen.ptx.dsl.inlining import inline
-    from asmgen.ptx.dsl.operands import element, lenient, literal, minus, offset, select, unified
+    from asmgen.ptx.dsl.operands import element, lenient, literal, minus, offset, selection, unified
     from asmgen.ptx.dsl.pointers import Ptr, at, pointer
     from asmgen.ptx.dsl.printing import printf
     from asmgen.ptx.dsl.storage import local, param, shared, var
@@ -65,7 +65,7 @@ else:
         "headers": ["alias", "directive", "entry", "function", "parameter", "prototype", "result"],
         "initializers": ["byte_of", "generic"],
         "inlining": ["inline"],
-        "operands": ["element", "lenient", "literal", "minus", "offset", "select", "unified"],
+        "operands": ["element", "lenient", "literal", "minus", "offset", "selection", "unified"],
         "pointers": ["Ptr", "at", "pointer"],
         "printing": ["printf"],
         "storage": ["local", "param", "shared", "var"],
@@ -89,13 +89,13 @@ else:
 
 
 __all__ = [
-    "Builder", "Fragment", "Kernel", "Label", "Ptr", "TensorMap", "Value", "Var",
-    "alias", "allocate", "at", "b8", "b16", "b32", "b64", "b128", "bf16", "bf16x2", "branch_targets",
-    "break_", "byte_of", "call_targets", "comment", "continue_", "ctaid", "directive", "e4m3", "e5m2",
-    "element", "entry", "f16", "f16x2", "f32", "f64", "func", "function", "generic", "inline", "kernel",
-    "label", "laneid", "launch_bounds", "lenient", "literal", "local", "loop", "minus", "module_variable",
-    "nctaid", "ntid", "offset", "ops", "otherwise", "param", "parameter", "parse", "pointer", "pragma",
-    "pred", "printf", "prototype", "raw", "reg", "regs", "result", "s8", "s16", "s32", "s64", "schedule",
-    "scope", "select", "shared", "sink", "special", "tf32", "tid", "to_cuda", "u8", "u16", "u32", "u64",
-    "unified", "var", "variable", "when",
+    "Builder", "Fragment", "Kernel", "Label", "Op", "Ptr", "TensorMap", "Value", "Var", "alias", "allocate",
+    "at", "b8", "b16", "b32", "b64", "b128", "bf16", "bf16x2", "branch_targets", "break_", "byte_of",
+    "call_targets", "comment", "continue_", "ctaid", "directive", "e4m3", "e5m2", "element", "entry", "f16",
+    "f16x2", "f32", "f64", "func", "function", "generic", "inline", "kernel", "label", "laneid",
+    "launch_bounds", "lenient", "literal", "local", "loop", "minus", "module_variable", "nctaid", "ntid",
+    "offset", "ops", "otherwise", "param", "parameter", "parse", "pointer", "pragma", "pred", "printf",
+    "prototype", "raw", "reg", "regs", "result", "s8", "s16", "s32", "s64", "schedule", "scope", "selection",
+    "shared", "sink", "special", "tf32", "tid", "to_cuda", "u8", "u16", "u32", "u64", "unified", "var",
+    "variable", "when",
 ]  # fmt: skip

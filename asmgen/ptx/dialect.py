@@ -9,7 +9,8 @@ from asmgen.core.dtypes import DType
 from asmgen.core.errors import UsageError
 from asmgen.core.location import Origin
 from asmgen.core.targets import Target
-from asmgen.ir import Binary, Dialect, Function, Module, Name, RegisterUsage, Signature, Statement
+from asmgen.ir import Binary, Function, Module, Name, Signature, Statement
+from asmgen.ir.dialect import Dialect, RegisterUsage
 from asmgen.ptx import structure
 
 

@@ -7,7 +7,6 @@ this package loads neither NumPy nor any vendor's library.
 from asmgen.core.tensor_map import TensorMap
 from asmgen.runtime.device import Device, Survey, device_for, survey_devices
 from asmgen.runtime.device_array import DeviceArray
-from asmgen.runtime.dispatcher import Dispatcher
 from asmgen.runtime.geometry import Dimensions
 from asmgen.runtime.graph import Graph
 from asmgen.runtime.libraries import empty_like, view_of
@@ -22,7 +21,6 @@ __all__ = [
     "Device",
     "DeviceArray",
     "Dimensions",
-    "Dispatcher",
     "Graph",
     "LoadedKernel",
     "LoadedModule",

@@ -14,7 +14,8 @@ import pytest
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.dtypes import f32, u32
 from asmgen.core.errors import DeviceError, KernelWarning, LaunchError, UsageError
-from asmgen.runtime import Device, Dispatcher, TensorMap, device_for, survey_devices, view_of
+from asmgen.runtime import Device, TensorMap, device_for, survey_devices, view_of
+from asmgen.runtime.dispatcher import Dispatcher
 from tests.runtime.host_backend import kernel_of, module_of, new_device, pointer, scalar
 
 

@@ -13,11 +13,10 @@ from asmgen.gcn.passes.allocation import Allocated
 from asmgen.gcn.passes.machine import Limits, Usage
 from asmgen.gcn.passes.modules import allocate, schedule
 from asmgen.gcn.passes.statements import allocate_statements, schedule_and_allocate, schedule_statements
-from asmgen.passes import AllocationError, Marker
+from asmgen.passes import Marker
 
 __all__ = [
     "Allocated",
-    "AllocationError",
     "Limits",
     "Marker",
     "Usage",

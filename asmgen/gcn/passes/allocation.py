@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from asmgen.core.diagnostics import Diagnostic
+from asmgen.core.errors import AllocationError
 from asmgen.gcn.operands import Symbol
 from asmgen.gcn.passes.body import Body
 from asmgen.gcn.passes.machine import FILES, Limits, Usage
@@ -17,7 +18,7 @@ from asmgen.gcn.virtual import Virtual, recognised
 from asmgen.ir import Instruction, Statement
 from asmgen.ir.operands import weave
 from asmgen.ir.splice import remains
-from asmgen.passes import HARDWARE, AllocationError, Allocator, File, Span
+from asmgen.passes import HARDWARE, Allocator, File, Span
 
 _VIRTUAL = re.compile(r"(?<![\w)])%[vsa]\w*(?:\[[\d:]+\])?", re.ASCII)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Sequence
 
+from asmgen.core.errors import AllocationError
 from asmgen.core.targets import Target, as_target
 from asmgen.gcn.dialect import Gcn
 from asmgen.gcn.passes.allocation import Allocated, allocated
@@ -18,7 +19,6 @@ from asmgen.gcn.passes.scheduling import scheduled, with_last_line_ended
 from asmgen.gcn.syntax.expander import Context
 from asmgen.gcn.target_id import TargetId
 from asmgen.ir import Module, Statement
-from asmgen.passes import AllocationError
 
 
 def schedule_statements(

@@ -13,7 +13,8 @@ from asmgen.gcn.syntax.resolver import Resolver
 from asmgen.gcn.syntax.symbols import Symbols
 from asmgen.gcn.syntax.tokens import Mistake, is_name, unquoted
 from asmgen.gcn.target_id import TargetId
-from asmgen.ir import Directive, Expansion, Instruction, Label, Statement, String
+from asmgen.ir import Directive, Instruction, Label, Statement, String
+from asmgen.ir.expansion import Expansion
 
 ASSIGNMENTS = (".set", ".equ", ".equiv")
 NEXT_FREE = {"v": ".amdgcn.next_free_vgpr", "s": ".amdgcn.next_free_sgpr"}

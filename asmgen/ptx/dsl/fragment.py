@@ -133,7 +133,7 @@ class Fragment(Builder):
             if not selector:
                 return named
             is_vector = isinstance(named, VectorRegister)
-            return getattr(named, selector) if is_vector else operands.select(named, selector)
+            return getattr(named, selector) if is_vector else operands.selection(named, selector)
         if symbol.sort == "label":
             return _OuterLabel(self._main, symbol)
         header = symbol.statement

@@ -74,11 +74,11 @@ def literal(text: str) -> Literal:
     return Literal(operand, Shape("literal", f32 if is_single else f64))
 
 
-def select(register: Value, part: str) -> Exact:
+def selection(register: Value, part: str) -> Exact:
     """The operand `register.b0` of a video instruction. `part` picks bytes or half-words: `h1`, `b3210`."""
     if not isinstance(part, str) or not _SELECTOR.fullmatch(part):
         raise mistake("operand-type", f"a selector looks like b0, h1, b3210 or h10, not {part!r}")
-    shape = Shape("selection", part, (_shape(_register("select", register)),))
+    shape = Shape("selection", part, (_shape(_register("selection", register)),))
     selection = _Compound(shape, lambda name: ir.Name(f"{name}.{part}"), register)
     selection.is_place = isinstance(register, Var)
     return selection

@@ -73,7 +73,7 @@ class Operands:
             return named
         if isinstance(named.value, VectorRegister):
             return named.attribute(selector)
-        return self._library["select"](named, constant(selector))
+        return self._library["selection"](named, constant(selector))
 
     def _place(self, place: Place, exact: bool) -> Python:
         library, base = self._library, self.named(place.base)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from asmgen.ir import Function, Instruction, Name, RegisterUsage
+from asmgen.ir import Function, Instruction, Name
+from asmgen.ir.dialect import RegisterUsage
 from asmgen.ptx.resolve.binder import Binder
 from asmgen.ptx.resolve.names import Names, Symbol
 from asmgen.spec import Mismatch, Variant, instruction_set

@@ -3,9 +3,9 @@ import re
 import pytest
 
 import asmgen
-from asmgen import gcn
+from asmgen import AllocationError, gcn
 from asmgen.core.errors import SourceError, UsageError
-from asmgen.gcn.passes import AllocationError, Limits, Usage, allocate_statements, schedule_and_allocate
+from asmgen.gcn.passes import Limits, Usage, allocate_statements, schedule_and_allocate
 from tests.gcn.passes.interpreter import agree, run
 
 STORE = "global_store_dword v0, {}, s[0:1] offset:{}"

@@ -5,9 +5,8 @@ import re
 
 import pytest
 
-from asmgen import gcn
+from asmgen import AllocationError, gcn
 from asmgen.core.targets import as_target
-from asmgen.gcn.passes import AllocationError
 from asmgen.gcn.passes.body import Body
 from asmgen.gcn.passes.machine import Machine
 from asmgen.passes import Allocator, File, check_allocation, lane_paths, lifetimes, wave_paths

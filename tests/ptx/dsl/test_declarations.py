@@ -94,7 +94,7 @@ def test_vector_registers_selectors_and_jump_tables():
         first, second = ptx.label(), ptx.label()
         brx.idx(v.x, ptx.branch_targets([first, second]))
         first.place()
-        v[3].set(vadd.u32.u32.u32(ptx.select(v.y + 1, "b1"), 1))
+        v[3].set(vadd.u32.u32.u32(ptx.selection(v.y + 1, "b1"), 1))
         second.place()
         st.global_.v4.u32(out, v)
 

@@ -9,7 +9,8 @@ import pytest
 
 from asmgen.core.dtypes import bf16, e4m3, e5m2, f16, f32
 from asmgen.core.errors import LaunchError, UsageError
-from asmgen.runtime import Dispatcher, device_for, empty_like, view_of
+from asmgen.runtime import device_for, empty_like, view_of
+from asmgen.runtime.dispatcher import Dispatcher
 from asmgen.runtime.streams import stream_handle
 from tests.runtime.cuda import kernels
 

@@ -12,8 +12,9 @@ from asmgen.core.dtypes import bf16, f32
 from asmgen.core.errors import AssemblyError, DeviceError, KernelFault, KernelWarning, LaunchError
 from asmgen.ir import Parameter
 from asmgen.ptx.dialect import parse
-from asmgen.runtime import Device, Dispatcher, TensorMap, device_for, survey_devices, view_of
+from asmgen.runtime import Device, TensorMap, device_for, survey_devices, view_of
 from asmgen.runtime.cuda.driver import call
+from asmgen.runtime.dispatcher import Dispatcher
 from tests.runtime.cuda import kernels
 from tests.runtime.host_backend import error_after_fork, kernel_of, module_of
 from tests.runtime.test_libraries import Lender
