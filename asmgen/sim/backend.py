@@ -144,7 +144,12 @@ class Simulator:
         with self._lock:
             while self._freed:
                 self._heap.free(self._freed.pop())
-            yield
+            try:
+                yield
+            except MemoryError:
+                raise DeviceError(
+                    f"{self.properties.name} has reached the limit of the host's memory"
+                ) from None
 
     def _find(self, address: int) -> tuple[Region, int]:
         with self._using_heap():

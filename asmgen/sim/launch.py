@@ -19,6 +19,9 @@ from asmgen.sim.settings import Settings, current_settings
 
 _BATCH_THREADS = 1 << 15
 _BATCH_BYTES = 1 << 28
+_MOST_BYTES = 1 << 31
+_MOST_THREADS = 1 << 30
+"""So many take minutes if they do next to nothing."""
 _SHADOW_BYTES = 12
 """About how much the race detector keeps for each byte of shared memory."""
 
@@ -45,6 +48,11 @@ class Launch:
             if geometry.cooperative:
                 raise LaunchError("a cooperative grid can't be sampled: its blocks wait for one another")
             self.grid = self.grid.sample(self.settings.sample)
+        if (threads := self.grid.clusters * self.grid.cluster_size * self.grid.stride) > _MOST_THREADS:
+            raise LaunchError(
+                f"this grid has {threads:,} threads, and the simulator's limit is {_MOST_THREADS:,}; "
+                "run some of its blocks with sim.sample"
+            )
         self.monitor = Monitor(self.findings, self.is_checked, self.settings.allows_unwritten)
         if self.settings.traffic is not None:
             self.monitor.observer = functools.partial(self.settings.traffic.count, lanes=lanes)
@@ -62,9 +70,15 @@ class Launch:
     def _clusters_in_a_batch(self, block_bytes: int) -> int:
         """As many as run quickly together in modest memory, or all if the launch is cooperative."""
         grid = self.grid
+        together = grid.clusters if self.geometry.cooperative else 1
+        if (least := together * grid.cluster_size * block_bytes) > _MOST_BYTES:
+            raise LaunchError(
+                f"the threads that must run together need {least >> 20:,} MB, and the simulator's limit is "
+                f"{_MOST_BYTES >> 20:,} MB; use a smaller block, or less local memory"
+            )
         if self.geometry.cooperative:
-            return grid.clusters
+            return together
         blocks = max(
             min(_BATCH_THREADS // grid.stride, _BATCH_BYTES // block_bytes), self.device.multiprocessors
         )
-        return max(blocks // grid.cluster_size, 1)
+        return max(min(blocks, _MOST_BYTES // block_bytes) // grid.cluster_size, 1)

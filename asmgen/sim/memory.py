@@ -14,6 +14,11 @@ from asmgen.sim.grid import Array
 JUNK = 0xCD
 """What memory holds before it is written: a large negative float, and no likely index."""
 
+MOST_DECLARED = 256 << 20
+"""The bytes that a module may ask for, as a few lines can ask for any number."""
+
+TOO_MUCH = f"this takes the module past the simulator's limit of {MOST_DECLARED >> 20} MB of declared memory"
+
 _PADDING = 64
 _NEAR = 1 << 27
 """An address that is further than this from an array is as likely to have strayed from another."""

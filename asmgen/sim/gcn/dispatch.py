@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asmgen.core.errors import LaunchError
 from asmgen.ir import Signature
 from asmgen.sim.gcn.site import APERTURES
 from asmgen.sim.launch import Launch
-from asmgen.sim.memory import Region
+from asmgen.sim.memory import MOST_DECLARED, TOO_MUCH, Region
 
 _LINE_BYTES = 64
 """Compilers merge loads of arguments into wider ones, which may run on past the last."""
@@ -68,6 +69,8 @@ def _argument_bytes(signature: Signature) -> int:
 
 def _arguments(launch: Launch, signature: Signature) -> bytearray:
     size = _argument_bytes(signature)
+    if size > MOST_DECLARED:
+        raise LaunchError(f"{signature.name} has {size:,} bytes of arguments, and {TOO_MUCH}")
     segment, rest = bytearray(size + -size % _LINE_BYTES + _LINE_BYTES), launch.arguments
     hidden = _hidden(launch)
     rest += b"".join(hidden.get(each.name, 0).to_bytes(each.size, "little") for each in signature.hidden)

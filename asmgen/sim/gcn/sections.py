@@ -14,11 +14,11 @@ from asmgen.gcn.binding import Bound
 from asmgen.gcn.meaning import evaluate, program
 from asmgen.gcn.operands import Relocatable, Symbol
 from asmgen.gcn.syntax.expressions import compile_expression, run
-from asmgen.gcn.syntax.tokens import number, unescaped, unquoted
+from asmgen.gcn.syntax.tokens import Mistake, number, unescaped, unquoted
 from asmgen.ir import Directive, Instruction, Label, Module, Statement
 from asmgen.sim.findings import Unsupported
 from asmgen.sim.heap import Heap
-from asmgen.sim.memory import Region
+from asmgen.sim.memory import MOST_DECLARED, TOO_MUCH, Region
 
 _SIZES = {**structure.DATA_SIZES, ".octa": 16}
 _FLOATS = {".single": "<f4", ".float": "<f4", ".double": "<f8"}
@@ -26,7 +26,6 @@ _STRINGS = {".ascii": b"", ".asciz": b"\0", ".string": b"\0"}
 _READ_ONLY = (".text", ".rodata", ".data.rel.ro")
 _NOT_LOADED = (".debug", ".note", ".comment", ".eh_frame", ".AMDGPU", ".llvm")
 _REFUSED = (".incbin", ".base64", ".sleb128", ".uleb128", ".dc.", ".dcb.", ".ds.", ".reloc")
-_LARGEST = 1 << 28
 _DESCRIPTOR_BYTES = 64
 _LITERAL_OFFSET = 4
 
@@ -38,6 +37,8 @@ class Sections:
         self._module, self._heap = module, heap
         self._variables: dict[str, int] = {}
         self._table: dict[int, int] = {}
+        self._assigned: dict[Statement, int] = {}
+        self._declared = 0
         self.addresses: dict[Statement, int] = {}
         self.members: dict[str, list[Statement]] = defaultdict(list)
         for statement, section in zip(module.expanded, structure.sections(module), strict=True):
@@ -68,14 +69,25 @@ class Sections:
             if isinstance(statement, Instruction):
                 size += 4 * (bindings[statement].words if statement in bindings else 2)
             elif isinstance(statement, Directive):
-                size += len(self._data(statement, is_linked=False)) + self._padding(statement, size)
+                data = len(self._data(statement, is_linked=False))
+                size += self._reserve(statement, data + self._padding(statement, size))
                 if statement.name in (".comm", ".common", ".lcomm"):
                     variable = unquoted(statement.operands[0].text)
-                    self._variables[variable] = self._zeros(self._numbers(statement, 1)[0], variable).address
+                    length = self._reserve(statement, self._numbers(statement, 1)[0])
+                    self._variables[variable] = self._zeros(length, variable).address
         region = self._zeros(size, f"the section {name}")
         region.space = "const" if name.startswith(_READ_ONLY) else "global"
         self.addresses |= {statement: region.address + offset for statement, offset in offsets.items()}
         return region
+
+    def _reserve(self, directive: Directive, size: int) -> int:
+        """`size`, if there is room for so many bytes."""
+        if size < 0:
+            raise _refusal(directive, f"{size} bytes")
+        self._declared += size
+        if self._declared > MOST_DECLARED:
+            raise _excess(directive)
+        return size
 
     def _zeros(self, size: int, name: str) -> Region:
         _, region = self._heap.allocate(size, name)
@@ -92,8 +104,8 @@ class Sections:
 
     def _padding(self, directive: Directive, offset: int) -> int:
         if "align" in directive.name:
-            unit = self._numbers(directive)[0]
-            return -offset % (1 << unit if directive.name.startswith(".p2") else max(unit, 1))
+            unit = max(self._numbers(directive)[0], 0)
+            return -offset % (1 << min(unit, 64) if directive.name.startswith(".p2") else max(unit, 1))
         if directive.name == ".org":
             return max(self._numbers(directive)[0] - offset, 0)
         return _DESCRIPTOR_BYTES * (directive.name == ".amdhsa_kernel")
@@ -133,12 +145,34 @@ class Sections:
             return 0
 
     def _value(self, statement: Statement, text: str) -> int:
-        value = run(compile_expression(text), lambda name: self._address(statement, name))
-        if not isinstance(value, int):
-            raise Unsupported(f"the value of {text}")
-        return value
+        """What `text` comes to in `statement`. Each assignment behind it is worked out once."""
+        pending = {statement: text}
+        while True:
+            statement, text = next(reversed(pending.items()))
+            try:
+                code = compile_expression(text)
+                found = {name: self._meaning(statement, name) for name in code if isinstance(name, str)}
+                value = run(code, {name: each for name, each in found.items() if isinstance(each, int)}.get)
+            except Mistake as mistake:
+                raise mistake.at(statement.location, statement.text) from None
+            if needed := next((each for each in found.values() if not isinstance(each, int)), None):
+                if needed in pending:
+                    raise Unsupported(f"the value of {text}")
+                pending[needed] = needed.parts()[-1]
+                continue
+            if not isinstance(value, int):
+                raise Unsupported(f"the value of {text}")
+            pending.popitem()
+            if not pending:
+                return value
+            self._assigned[statement] = value
 
     def _address(self, statement: Statement, name: str) -> int:
+        found = self._meaning(statement, name)
+        return found if isinstance(found, int) else self._value(found, found.parts()[-1])
+
+    def _meaning(self, statement: Statement, name: str) -> int | Statement:
+        """The value of `name` in `statement`, or the assignment that has yet to give it one."""
         if name == ".":
             return self.addresses[statement]
         if name in self._variables:
@@ -153,7 +187,7 @@ class Sections:
             raise Unsupported(f"a use of {name}, which this module does not define")
         if isinstance(definition, Label):
             return self.addresses[definition]
-        return self._value(definition, definition.parts()[-1])
+        return self._assigned.get(definition, definition)
 
 
 def _little(value: int, size: int) -> bytes:
@@ -161,8 +195,10 @@ def _little(value: int, size: int) -> bytes:
 
 
 def _repeated(directive: Directive, value: int, size: int, count: int) -> bytes:
-    if not 0 <= size <= 8 or size * count > _LARGEST:
+    if not 0 <= size <= 8:
         raise _refusal(directive, f"{count} values of {size} bytes")
+    if size * count > MOST_DECLARED:
+        raise _excess(directive)
     return _little(value, size) * count
 
 
@@ -172,6 +208,10 @@ def _float(directive: Directive, text: str) -> bytes:
     if value is None:
         raise _refusal(directive, f"the number {text}")
     return np.array(-value if text[0] == "-" else value).astype(_FLOATS[directive.name]).tobytes()
+
+
+def _excess(directive: Directive) -> AssemblyError:
+    return AssemblyError(Diagnostic("error", "limit", TOO_MUCH, directive.location, quote=str(directive)))
 
 
 def _refusal(directive: Directive, what: str) -> AssemblyError:

@@ -51,6 +51,7 @@ class _Linker:
                 case ir.Directive(name=".alias", operands=(alias, original)):
                     program.routines[alias.text].alias_of = program.routines[original.text]
                 case Declaration():
+                    self._variables.reserve(statement, statement.variables)
                     for symbol in self._symbols(statement.variables):
                         if symbol.sort == "variable":
                             self._variables.declare(symbol, self._routine)
@@ -69,6 +70,7 @@ class _Linker:
     def _begin(self, header: FunctionHeader) -> None:
         routine = self._routine = self._program.routines[header.name]
         routine.header, routine.entry = header, len(self._program.lines)
+        self._variables.reserve(header, header.parameters + header.results)
         routine.parameters = [self._storage(symbol, routine) for symbol in self._symbols(header.parameters)]
         routine.results = [self._storage(symbol, routine) for symbol in self._symbols(header.results)]
 

@@ -162,6 +162,8 @@ class Operands:
     def _named(self, operand: ir.Operand, symbol: Symbol) -> Source:
         if symbol.special is not None:
             self._routine.uses_reserved_shared |= symbol.special.name.startswith("reserved_smem_offset")
+            if isinstance(operand, ir.Expression) and len(operand.items) > 1:
+                raise Unsupported(f"an offset from {symbol.name}")
             return special_register(symbol.special, _COMPONENTS.get(operand.text.partition(".")[2].strip()))
         if symbol.sort == "function":
             return _constant(self.routine(symbol).address, b64)
