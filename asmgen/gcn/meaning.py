@@ -62,6 +62,14 @@ def evaluate(module: Module, statement: Statement, expression: Operand | str) ->
     return value if isinstance(value, int) else None
 
 
+def undefined_behind(module: Module, statement: Statement, name: str) -> str | None:
+    """The name with no definition that keeps `name`, which `statement` uses, from having a value."""
+    try:
+        return None if name == "." else program(module).symbols.undefined_behind(name)
+    except Mistake as mistake:
+        raise mistake.at(statement.location, statement.text) from None
+
+
 def find_label(module: Module, statement: Statement, name: str) -> Label | None:
     """The label that `name` means at `statement`. `1b` is the last `1:` above, and `1f` the next below."""
     point = program(module).symbols.label_point(unquoted(name), module.position(statement))

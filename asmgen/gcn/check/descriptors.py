@@ -13,7 +13,7 @@ from asmgen.gcn.binding import binder
 from asmgen.gcn.check.fields import CDNA, FIELDS
 from asmgen.gcn.check.findings import error
 from asmgen.gcn.descriptors import PREFIX, Descriptor, descriptors
-from asmgen.gcn.meaning import program
+from asmgen.gcn.meaning import undefined_behind
 from asmgen.gcn.syntax.expressions import compile_expression
 from asmgen.gcn.syntax.tokens import unquoted
 from asmgen.ir import Directive, Module, Statement, Trivia
@@ -86,9 +86,8 @@ def _fields(module: Module, descriptor: Descriptor, target: Target) -> Iterator[
 
 def _undefined(module: Module, statement: Directive) -> Iterator[Diagnostic]:
     """A field may wait for an address, such as the size of the code, but not for a name that never comes."""
-    symbols = program(module).symbols
     for item in compile_expression(statement.operands[0].text):
-        if isinstance(item, str) and item != "." and (missing := symbols.undefined_behind(item)):
+        if isinstance(item, str) and (missing := undefined_behind(module, statement, item)):
             yield error("undeclared", statement, f"there is no symbol {missing}")
 
 

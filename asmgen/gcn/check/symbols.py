@@ -9,7 +9,7 @@ from asmgen.core.spelling import did_you_mean
 from asmgen.core.targets import Target
 from asmgen.gcn.binding import BoundOperand, bind_module
 from asmgen.gcn.check.findings import error
-from asmgen.gcn.meaning import find_label, program
+from asmgen.gcn.meaning import find_label, program, undefined_behind
 from asmgen.gcn.nodes import Assignment
 from asmgen.gcn.operands import Relocatable, Symbol, Value
 from asmgen.gcn.syntax.program import ASSIGNMENTS
@@ -95,7 +95,7 @@ class _Names:
                         "undeclared", instruction, f"there is no label {name[:-1]}: {where} this line"
                     )
                 continue
-            missing = None if name == "." else self._symbols.undefined_behind(name)
+            missing = undefined_behind(self._module, instruction, name)
             if missing and (is_label or missing not in self._declared):
                 what = "label" if is_label else "register or symbol"
                 notes = [f"{name} depends on it"] if missing != name else []

@@ -139,6 +139,7 @@ class _Lifter:
             found is None
             or written != list(found.statements.values())
             or identifier(found.name) != found.name
+            or not all(name.isidentifier() and not keyword.iskeyword(name) for name in found.statements)
         ):
             self._keep(opening, *rest)
             return

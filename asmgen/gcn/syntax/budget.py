@@ -18,6 +18,9 @@ _LARGE = 20_000
 _LONGEST_LINE = 1 << 20
 _DEEPEST_FOR_LLVM = 20
 _MOST_OPEN_ARGUMENTS = 32 << 10
+_BYTES_FOR_A_CALLER = 16
+"""Each call keeps the whole chain of those that led to it."""
+
 _DEEPEST_FORECAST = 64
 _OPAQUE = (".include", ".macro", ".irp", ".irpc")
 REPETITIONS = (".rept", ".rep", ".irp", ".irpc")
@@ -43,9 +46,12 @@ class Budget:
             self._on_large()
 
     def spend_text(self, text: str) -> None:
-        self._characters += len(text)
         if len(text) > _LONGEST_LINE:
             raise Mistake(f"this expands to a line over the limit of {_LONGEST_LINE >> 20} MB", code="limit")
+        self.spend_characters(len(text))
+
+    def spend_characters(self, count: int) -> None:
+        self._characters += count
         if self._characters > MAX_FILE_SIZE:
             raise Mistake(f"this expands past the limit of {MAX_FILE_SIZE >> 20} MB", code="limit")
 
@@ -60,6 +66,8 @@ class Budget:
             raise Mistake(
                 f"macro nesting is {depth} deep, and its arguments are over {limit}", note, code="limit"
             )
+        if depth > _DEEPEST_FOR_LLVM:
+            self.spend_characters(depth * _BYTES_FOR_A_CALLER)
 
     def least_for_call(self, macro: Macro, depth: int = 0) -> int:
         if macro not in self._least:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -29,6 +28,7 @@ from asmgen.gcn.target_id import TargetId
 from asmgen.ir import Directive, Instruction, Label, Statement, String, Trivia
 
 _MACRO_ENDS = (".endm", ".endmacro")
+_ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
 
 Lines = Iterator[tuple[Statement, Statement]]
 """Statements, each with the one that was written for it."""
@@ -75,6 +75,7 @@ class Expander:
         self._arguments: dict[tuple[Macro, Statement], tuple[tuple[str, str], ...]] = {}
         # A repetition inside another is collected again on every pass.
         self._line = functools.cache(Line)
+        self._string = functools.cache(_string)
         self._serial = 0
         self._is_alternate = False
         self._handlers: dict[str, Callable[[Statement, Statement], None]] = {
@@ -228,27 +229,32 @@ class Expander:
 
     def _repeat(self, statement: Statement, written: Statement) -> None:
         directive = first_word(statement).lower()
-        rounds: Iterable[list[tuple[str, str]]]
-        if directive in (".rept", ".rep"):
-            count, serial = self._evaluate(statement, directive), None
-            if count < 0:
-                raise Mistake(f"{directive} can't repeat {count} times", code="expression")
-            rounds = itertools.repeat([], count)
-        else:
-            cursor = Cursor(arguments(statement))
-            name = macros.read_name(cursor, "a parameter's name")
-            cursor.require(",")
-            values = macros.read_list(cursor, self._percent())
-            if directive == ".irpc" and len(values) != 1:
-                raise Mistake(".irpc takes a name, a comma, and one word or string")
-            rounds = [[(name, value)] for value in (values[0] if directive == ".irpc" else values)]
-            count, serial = len(rounds), self._serial
+        passes = None if directive in (".rept", ".rep") else self._listed(directive, statement)
+        count = self._evaluate(statement, directive) if passes is None else len(passes)
+        if count < 0:
+            raise Mistake(f"{directive} can't repeat {count} times", code="expression")
         body = self._body(directive, REPETITIONS, [".endr"])
         self._budget.spend(count * len(body), count * self._budget.least_for_pass(body) if count > 1 else 0)
         if body:
-            is_alternate = self._is_alternate
-            passes = (macros.places(each, n, serial, is_alternate) for n, each in enumerate(rounds))
-            self._push(self._instances(body, passes, is_alternate), written, is_call=False, can_exit=True)
+            lines = self._instances(body, passes, self._is_alternate) if passes else self._copies(body, count)
+            self._push(lines, written, is_call=False, can_exit=True)
+
+    def _listed(self, directive: str, statement: Statement) -> list[dict[str, str]]:
+        """The places of each pass of an `.irp` or `.irpc`."""
+        cursor = Cursor(arguments(statement))
+        name = macros.read_name(cursor, "a parameter's name")
+        cursor.require(",")
+        values = macros.read_list(cursor, self._percent())
+        if directive == ".irpc" and len(values) != 1:
+            raise Mistake(".irpc takes a name, a comma, and one word or string")
+        numbered = enumerate(values[0] if directive == ".irpc" else values)
+        return [macros.places([(name, value)], n, self._serial, self._is_alternate) for n, value in numbered]
+
+    def _copies(self, body: Sequence[Line], count: int) -> Lines:
+        is_alternate = self._is_alternate
+        return self._instances(
+            body, (macros.places([], n, None, is_alternate) for n in range(count)), is_alternate
+        )
 
     def _exit(self, *_: Statement) -> None:
         if not any(frame.can_exit for frame in reversed(self._frames)):
@@ -283,9 +289,10 @@ class Expander:
         skip, count, *_ = *extent, None, None
         if min(skip or 0, count or 0) < 0:
             raise Mistake(".incbin takes no negative numbers", code="expression")
-        string = "".join(f"\\{byte:03o}" for byte in content(path)[skip:][:count])
+        data = content(path)[skip:][:count]
+        self._budget.spend_characters(len(data) * len(_ESCAPES[0]))
         lead, tail = margins(statement)
-        self._emit(Directive((lead, " ", tail), written.origin, ".ascii", (String(f'"{string}"'),)), written)
+        self._emit(Directive((lead, " ", tail), written.origin, ".ascii", (self._string(data),)), written)
 
     def _block(self, opening: Statement, written: Statement) -> None:
         """Pass on a block of metadata, in which nothing is a label, a directive or a macro."""
@@ -307,6 +314,10 @@ def _file_name(cursor: Cursor) -> str:
     if not is_string(cursor.word):
         raise cursor.expected("a file's name in quotes")
     return unescaped(cursor.take())
+
+
+def _string(data: bytes) -> String:
+    return String(f'"{data.decode("latin-1").translate(_ESCAPES)}"')
 
 
 def _refuse(statement: Statement, _: Statement) -> None:

@@ -108,6 +108,13 @@ class _Rehearsal(Expander):
             arguments = [value for place, value in values.items() if place not in ("\\@", "\\+")]
             yield from self._counted((number, *arguments), super()._instances(body, [values], is_alternate))
 
+    def _copies(self, body: Sequence[Line], count: int) -> Lines:
+        for left in reversed(range(count)):
+            state, spent = self._state(), self._budget.lines
+            yield from super()._copies(body, 1)
+            if self._state() == state:
+                return self._skip(left * (self._budget.lines - spent))
+
     def _included(self, statements: Sequence[Statement]) -> Lines:
         return self._counted(id(statements), super()._included(statements))
 
@@ -115,16 +122,19 @@ class _Rehearsal(Expander):
         """`lines`, unless they are known to leave all as it is now. Then only what they make is counted."""
         state, spent = self._state(), self._budget.lines
         if (count := self._counts.get((name, state))) is not None:
-            try:
-                return self._budget.spend(count)
-            except Mistake as mistake:
-                opening = self._frames[-1].opening
-                raise mistake.at(place_in(opening, self._frames[-2]), opening.text) from None
+            return self._skip(count)
         yield from lines
         if self._state() == state:
             if len(self._counts) == _MOST_REMEMBERED:
                 self._counts.clear()
             self._counts[name, state] = self._budget.lines - spent
+
+    def _skip(self, lines: int) -> None:
+        try:
+            self._budget.spend(lines)
+        except Mistake as mistake:
+            opening = self._frames[-1].opening
+            raise mistake.at(place_in(opening, self._frames[-2]), opening.text) from None
 
     def _state(self) -> Hashable:
         conditions = self._conditions

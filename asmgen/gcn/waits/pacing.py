@@ -10,6 +10,7 @@ And a write may cross a barrier that is `repeated`: a full wait and another barr
 
 from __future__ import annotations
 
+import bisect
 import functools
 from collections.abc import Callable, Iterable, Sequence
 
@@ -43,7 +44,8 @@ def _with_loads(code: Code, walker: _Walker, loads: list[int]) -> Code:
     queue = code.operations[loads[0]].queues[0]
     all_waits = [node for node, each in enumerate(code.operations) if queue.counter in each.limits]
     before_a_wait = _reached(all_waits, walker.predecessors)
-    landings = {load: _landings(code, walker, load, queue, before_a_wait) for load in loads}
+    marks = sorted([*all_waits, *[block.steps[-1] for block in code.blocks]])
+    landings = {load: _landings(code, walker, load, queue, before_a_wait, marks) for load in loads}
     waits: set[int] = set().union(*landings.values())
     accesses = code.having("lds_access")
     before_an_access = _reached(accesses, walker.predecessors)
@@ -102,14 +104,18 @@ class _Walker:
         return [node - 1] if node != block.steps[0] else [blocks[n].steps[-1] for n in block.predecessors]
 
 
-def _landings(code: Code, walker: _Walker, load: int, queue: Queue, before_a_wait: set[int]) -> set[int]:
-    """The waits that complete `load` on some path."""
+def _landings(
+    code: Code, walker: _Walker, load: int, queue: Queue, before_a_wait: set[int], marks: list[int]
+) -> set[int]:
+    """The waits that complete `load` on some path. `marks` are all the waits, and the ends of blocks."""
     found = set()
     most = capacities(code.operations[load].traits)[queue.counter]
     oldest: dict[int, int] = {}
     pending = [(node, 0) for node in walker.successors(load)]
     while pending:
         node, age = pending.pop()
+        if age == most:
+            node = marks[bisect.bisect_left(marks, node)]
         if node not in before_a_wait or oldest.get(node, -1) >= age:
             continue
         oldest[node] = age

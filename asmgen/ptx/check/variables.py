@@ -162,6 +162,8 @@ def _qualifier_faults(variable: Variable, site: Site) -> Iterator[_Fault]:
     for alignment in (*alignments, variable.align):
         if alignment is not None and alignment.bit_count() != 1:
             yield f"the alignment of {name} is {alignment}", "an alignment is a power of two"
+    if any(number and number >> 32 for number in (*alignments, variable.align, variable.count)):
+        yield f"the count or alignment of {name} does not fit in 32 bits", "make it smaller"
     if "ptr" in attributes and site != "entry":
         yield f"{name} has .ptr, which is only for a kernel's parameters", "remove it"
     if {"param", "reg", "sreg", "tex"}.intersection(pointee):

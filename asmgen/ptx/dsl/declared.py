@@ -110,7 +110,7 @@ class Run(Sequence[_Member]):
     def __getitem__(self, index: int | slice) -> _Member | list[_Member]:
         if isinstance(index, slice):
             return [self[each] for each in self._indices[index]]
-        if not -len(self) <= operator.index(index) < len(self):
+        if not -self._indices.stop <= operator.index(index) < self._indices.stop:
             raise mistake("out-of-bounds", f"{self!r} has no member {index}")
         index = self._indices[index]
         if index not in self._members:
@@ -118,7 +118,7 @@ class Run(Sequence[_Member]):
         return self._members[index]
 
     def __repr__(self) -> str:
-        return f"{self._prefix}<{len(self)}>"
+        return f"{self._prefix}<{self._indices.stop}>"
 
 
 def register_of(

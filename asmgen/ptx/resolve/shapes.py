@@ -63,6 +63,8 @@ def _displaced(operand: Composite, names: Names) -> Shape:
     if not rest:
         return shape_of(Name(first.text + "".join(operand.gaps[1].split())), names)
     is_element = "[" in operand.gaps[1]
+    if "." in first.text:
+        raise Mismatch("operand-type", f"nothing can be added to {first}", "move it to a register first")
     parts = [shape_of(first, names)]
     if (
         is_element

@@ -121,6 +121,8 @@ def read_constant(cursor: Cursor, cutter: Cutter) -> Postfix:
             pending.append(cursor.take())
         elif cursor.accept("?"):
             settle(1)
+            if len(pending) >= MAX_NESTING:
+                raise too_deep(cursor.start)
             pending.append("?")
             open_brackets.append("?")
         elif not open_brackets:

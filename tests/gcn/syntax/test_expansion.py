@@ -9,6 +9,8 @@ from asmgen import gcn
 from asmgen.core.errors import ParseError, UsageError
 from asmgen.gcn.meaning import evaluate, find_label
 from asmgen.gcn.syntax import budget
+from asmgen.gcn.syntax.expander import Context, Expander
+from asmgen.gcn.syntax.symbols import Symbols
 from tests.gcn.syntax.judge import object_file, require_agreement, run_llvm_mc
 from tests.gcn.syntax.samples import KERNEL, PROGRAMS, SHOW
 from tests.work import calls
@@ -245,6 +247,25 @@ def test_an_excess_that_conditions_hide_is_refused_when_it_is_reached(monkeypatc
     monkeypatch.setattr(budget, "MAX_EXPANDED_LINES", 10_000)
     with pytest.raises(ParseError, match="limit of 10,000 lines"):
         gcn.parse(".macro m n\n.if \\n\nm (\\n-1)\nm (\\n-1)\n.endif\n.endm\nm 40\n")
+
+
+COUNTED = {
+    "a guard": ".rept 30\n.ifndef done\ndone:\n.rept 30\ns_nop 0\n.endr\n.endif\n.endr\n",
+    "a countdown": "n = 9\n.rept 9\n.rept n\ns_nop 0\n.endr\nn = n - 1\n.endr\n",
+    "a serial number": ".macro m\n.if \\@ == 0\n.rept 50\ns_nop 0\n.endr\n.endif\n.endm\n.rept 9\nm\n.endr\n",
+    "the registers so far": ".rept 9\n.ifeq .amdgcn.next_free_vgpr\n.rept 50\nv_mov_b32 v0, 0\n.endr\n.endif\n.endr\n",
+    "a macro made anew": ".macro m\n.rept 50\ns_nop 0\n.endr\n.endm\n.rept 9\n.if 1\nm\n.endif\n.purgem m\n.macro m\n.endm\n.endr\n",
+    "a recursion": ".macro m n\n.if \\n\nm \\n-1\nm \\n-1\n.endif\ns_nop 0\n.endm\nm 5\n",
+}
+
+
+@pytest.mark.parametrize("text", COUNTED.values(), ids=COUNTED)
+def test_counting_ahead_refuses_nothing_that_would_fit(text, monkeypatch):
+    expander = Expander(Context(), Symbols(), lambda: None)
+    expected = expander.run(gcn.parse(text).statements).statements
+    monkeypatch.setattr(budget, "_LARGE", 0)
+    monkeypatch.setattr(budget, "MAX_EXPANDED_LINES", expander._budget.lines)
+    assert len(gcn.parse(text).expanded) == len(expected)
 
 
 def test_what_is_within_the_limits_is_read():
