@@ -13,7 +13,7 @@ from asmgen.gcn.binding import binder
 from asmgen.gcn.check.fields import CDNA, FIELDS
 from asmgen.gcn.check.findings import error
 from asmgen.gcn.descriptors import PREFIX, Descriptor, descriptors
-from asmgen.gcn.meaning import undefined_behind
+from asmgen.gcn.meaning import program, undefined_behind
 from asmgen.gcn.syntax.expressions import compile_expression
 from asmgen.gcn.syntax.tokens import unquoted
 from asmgen.ir import Directive, Module, Statement, Trivia

@@ -253,8 +253,13 @@ COUNTED = {
     "a guard": ".rept 30\n.ifndef done\ndone:\n.rept 30\ns_nop 0\n.endr\n.endif\n.endr\n",
     "a countdown": "n = 9\n.rept 9\n.rept n\ns_nop 0\n.endr\nn = n - 1\n.endr\n",
     "a serial number": ".macro m\n.if \\@ == 0\n.rept 50\ns_nop 0\n.endr\n.endif\n.endm\n.rept 9\nm\n.endr\n",
-    "the registers so far": ".rept 9\n.ifeq .amdgcn.next_free_vgpr\n.rept 50\nv_mov_b32 v0, 0\n.endr\n.endif\n.endr\n",
-    "a macro made anew": ".macro m\n.rept 50\ns_nop 0\n.endr\n.endm\n.rept 9\n.if 1\nm\n.endif\n.purgem m\n.macro m\n.endm\n.endr\n",
+    "the registers so far": (
+        ".rept 9\n.ifeq .amdgcn.next_free_vgpr\n.rept 50\nv_mov_b32 v0, 0\n.endr\n.endif\n.endr\n"
+    ),
+    "a macro made anew": (
+        ".macro m\n.rept 50\ns_nop 0\n.endr\n.endm\n"
+        ".rept 9\n.if 1\nm\n.endif\n.purgem m\n.macro m\n.endm\n.endr\n"
+    ),
     "a recursion": ".macro m n\n.if \\n\nm \\n-1\nm \\n-1\n.endif\ns_nop 0\n.endm\nm 5\n",
 }
 
