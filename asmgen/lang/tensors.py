@@ -280,7 +280,7 @@ def shared(dtype: DType, shape: int | Sequence[int] | None = None, *, align: int
     return Tensor(machine().shared(dtype, math.prod(sides), align), sides)
 
 
-def local(dtype: DType, shape: int | Sequence[int], fill: Any = 0) -> Any:
+def local(dtype: DType, shape: int | Sequence[int], *, fill: Any = 0) -> Any:
     """An array of each thread's own, full of `fill`. It stays in registers if its indices are constants."""
     state, dtype, sides = attempt(), named_type(dtype), _fixed_shape(shape)
     first, key = convert(fill, dtype), state.visit(state.call)

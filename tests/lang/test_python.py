@@ -145,7 +145,7 @@ def test_membership_of_a_range_and_numpys_choices(gpu):
 
     @lang.kernel(block=24)
     def each(out: Tensor[s32], m: s32) -> None:
-        held = lang.local(int, 1, lang.thread_id.x - 3)
+        held = lang.local(int, 1, fill=lang.thread_id.x - 3)
         for place, value in enumerate(tests(held[0], m)):
             out[lang.thread_id.x, place] = value
 
