@@ -104,7 +104,7 @@ def run(
         raise UsageError(f"--save takes an array, and {signature.parameters[position].name} is not given one")
 
     before = {position: values.digest(array) for position, array in arrays.items()}
-    loaded = chosen.load(program.module, [*program.options, *assembler_words(options)])
+    loaded = chosen.load(program.module, options=[*program.options, *assembler_words(options)])
     with observed(chosen, trace, traffic, sample), unwinding() if chosen.is_simulated else abruptly():
         loaded[signature.name].launch(*given, **launch)
         chosen.synchronize()
