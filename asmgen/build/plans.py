@@ -11,7 +11,7 @@ from typing import Any
 from asmgen.build.builder import Builder, Converter
 from asmgen.build.context import mistake
 from asmgen.build.sites import Site
-from asmgen.build.values import Argument, Register, Var, writable
+from asmgen.build.values import CONVERT_OR_VIEW, Argument, Register, Var, writable
 from asmgen.core.dtypes import DType
 from asmgen.core.errors import BuildError
 from asmgen.core.targets import Version
@@ -137,7 +137,7 @@ def blame(mismatch: Mismatch, operands: Sequence[Any] = ()) -> BuildError:
         return mistake(mismatch.code, mismatch.message, *mismatch.notes)
     notes = [*mismatch.notes, f"{register!r} was made at {register.origin.resolve()}"]
     if mismatch.code == "operand-type" and isinstance(at_fault[0], Register):
-        notes.append("value.to(dtype) converts a number, and value.view(dtype) keeps its bits")
+        notes.append(CONVERT_OR_VIEW)
     return mistake(mismatch.code, mismatch.message, *notes, related=register.origin)
 
 

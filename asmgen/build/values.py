@@ -12,6 +12,9 @@ from asmgen.core.dtypes import DType, as_dtype
 from asmgen.core.location import Origin
 from asmgen.ir import Operand
 
+CONVERT_OR_VIEW = "value.to(dtype) converts a number, and value.view(dtype) keeps its bits"
+"""The cure for a value of the wrong type."""
+
 
 @dataclass(slots=True, eq=False)
 class Scope:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -51,12 +52,17 @@ class Target:
 
 
 @functools.cache
-def all_targets() -> dict[str, Target]:
-    """Every target by name, oldest first within each dialect."""
+def isa_table(*path: str) -> Mapping[str, Any]:
+    """The TOML file at `path` within isa/. All callers get the same object."""
     import tomllib
 
-    with open(os.path.join(ISA_FOLDER, "targets.toml"), "rb") as file:
-        dialects = tomllib.load(file)
+    with open(os.path.join(ISA_FOLDER, *path), "rb") as file:
+        return tomllib.load(file)
+
+
+@functools.cache
+def all_targets() -> dict[str, Target]:
+    """Every target by name, oldest first within each dialect."""
     return {
         name: Target(
             name,
@@ -68,7 +74,7 @@ def all_targets() -> dict[str, Target]:
             legacy=row.get("legacy", False),
             gpus=tuple(row.get("gpus", "").split()),
         )
-        for dialect, rows in dialects.items()
+        for dialect, rows in isa_table("targets.toml").items()
         for name, row in rows.items()
     }
 

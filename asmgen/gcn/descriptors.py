@@ -11,6 +11,9 @@ from asmgen.ir import Directive, Module
 
 PREFIX = ".amdhsa_"
 
+ACCUMULATOR_STEP = 4
+"""The AGPRs start at a multiple of this, in the pool that they share with the VGPRs."""
+
 
 @dataclass(frozen=True, slots=True)
 class Descriptor:

@@ -13,7 +13,7 @@ from asmgen.core.dtypes import DType, as_dtype
 from asmgen.core.errors import UsageError
 from asmgen.core.numbers import rounded_up
 from asmgen.gcn import structure
-from asmgen.gcn.descriptors import Descriptor, descriptors
+from asmgen.gcn.descriptors import ACCUMULATOR_STEP, Descriptor, descriptors
 from asmgen.gcn.meaning import resolve
 from asmgen.gcn.metadata import metadata
 from asmgen.gcn.operands import Register
@@ -23,7 +23,6 @@ from asmgen.ir.edit import Code
 
 _HEADINGS = (".amdgcn_target", ".amdhsa_code_object_version")
 _MOST_VECTOR = 256
-_ACCUMULATOR_STEP = 4
 
 
 @dataclass(slots=True)
@@ -153,7 +152,7 @@ def _recounted(module: Module, registers: _Registers) -> Iterator[tuple[Statemen
     if "accum_offset" in before:
         # The accumulators come after the vector registers in one file, and move up to make room.
         accumulators = max(before["next_free_vgpr"] - before["accum_offset"], registers.free.get("a", 0))
-        counts["accum_offset"] = max(before["accum_offset"], rounded_up(vector, _ACCUMULATOR_STEP))
+        counts["accum_offset"] = max(before["accum_offset"], rounded_up(vector, ACCUMULATOR_STEP))
         counts["next_free_vgpr"] = counts["accum_offset"] + accumulators if accumulators > 0 else vector
     descriptor = descriptors(module)[name]
     for field, count in counts.items():

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
+from asmgen.build.axes import AXES, Axes
 from asmgen.core.dtypes import s32
 from asmgen.core.targets import Target
 from asmgen.lang.context import SMALL, attempt, bounded, machine, most_of, removable
@@ -13,37 +13,12 @@ from asmgen.lang.scalars import convert
 
 MOST_THREADS = 1024
 
-_AXES = "xyz"
 _MOST_BLOCKS = (1 << 32) - 1
-
-
-class Axes:
-    """An integer along each axis."""
-
-    def __init__(self, along: Callable[[str], Any]) -> None:
-        self._along = along
-
-    @property
-    def x(self) -> Any:
-        return self._along("x")
-
-    @property
-    def y(self) -> Any:
-        return self._along("y")
-
-    @property
-    def z(self) -> Any:
-        return self._along("z")
-
-    def __repr__(self) -> str:
-        return "<a number along each axis>"
-
-    cures = ("choose an axis with .x, .y or .z",)
 
 
 def _side(axis: str) -> int | None:
     block = machine().block
-    return block and block[_AXES.index(axis)]
+    return block and block[AXES.index(axis)]
 
 
 @removable
@@ -111,7 +86,7 @@ def lane_id() -> Any:
 def flat_id() -> Any:
     """The thread's place in its block, counted along x, then y, then z."""
     place = 0
-    for axis in reversed([axis for axis in _AXES if axis == "x" or _side(axis) != 1]):
+    for axis in reversed([axis for axis in AXES if axis == "x" or _side(axis) != 1]):
         place = binary("+", binary("*", place, _block_size(axis)), _thread_id(axis))
     return bounded(place, min(most_of(place) or MOST_THREADS, MOST_THREADS - 1))
 

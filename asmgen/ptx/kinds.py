@@ -30,8 +30,6 @@ from asmgen.spec import Kind, Shape, alternatives, includes
 REGISTER_FLOATS = (f16, f16x2, f32, f64)
 """The floating-point types that a register can be declared with. The others travel as untyped bits."""
 
-HANDLES = ("texref", "samplerref", "surfref")
-"""The opaque types."""
 
 _SHUFFLES = {2: "h[0-3]{2}", 4: "(?!b1024)b[0-7]{4}"}
 """ptxas reads `.b1024` as the type of a tensor map, so it can't pick lanes."""

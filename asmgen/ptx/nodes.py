@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 from asmgen.ir import Operand, Statement
 
+HANDLES = ("texref", "samplerref", "surfref")
+"""The opaque types."""
+
 
 @dataclass(frozen=True, slots=True)
 class Variable:

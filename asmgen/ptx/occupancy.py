@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
-import tomllib
 from typing import NamedTuple
 
 from asmgen.core.numbers import rounded_up
-from asmgen.core.targets import ISA_FOLDER, Target
+from asmgen.core.targets import Target, isa_table
 from asmgen.ptx.register_counts import resident_warps
 
 
@@ -25,8 +23,7 @@ class Occupancy(NamedTuple):
 
 def occupancy(target: Target, threads: int, registers: int, shared: int) -> Occupancy:
     """For blocks of `threads` with so many `registers` each. `shared` is static and dynamic together."""
-    with open(os.path.join(ISA_FOLDER, "ptx", "occupancy.toml"), "rb") as file:
-        table = tomllib.load(file)
+    table = isa_table("ptx", "occupancy.toml")
     unit = table["default"] | table[target.name.rstrip("af")]
     warps, most_warps = -(-threads // target.lanes), unit["threads"] // target.lanes
     allowed = {

@@ -10,9 +10,7 @@ from asmgen.core.errors import SourceError
 from asmgen.core.targets import Target, Version, all_targets
 from asmgen.ir import Directive, Function, Module, Parameter, ScopeClose, ScopeOpen, Signature
 from asmgen.ir.signature import Extent
-from asmgen.ptx.nodes import FunctionHeader, Variable
-
-_HANDLES = ("texref", "samplerref", "surfref")
+from asmgen.ptx.nodes import HANDLES, FunctionHeader, Variable
 
 
 def version(module: Module) -> Version | None:
@@ -81,7 +79,7 @@ def _extent(values: tuple[int | str, ...]) -> Extent:
 
 
 def _parameter(variable: Variable, heading: FunctionHeader) -> Parameter:
-    dtype = find_dtype("u64" if variable.type in _HANDLES else variable.type)
+    dtype = find_dtype("u64" if variable.type in HANDLES else variable.type)
     if dtype is None or None in variable.dimensions:
         cause = f"the unknown type .{variable.type}" if dtype is None else "no length"
         message = f"the parameter {variable.name} of {heading.name} has {cause}"

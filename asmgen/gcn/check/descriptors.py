@@ -12,7 +12,7 @@ from asmgen.gcn import structure
 from asmgen.gcn.binding import binder
 from asmgen.gcn.check.fields import CDNA, FIELDS
 from asmgen.gcn.check.findings import error
-from asmgen.gcn.descriptors import PREFIX, Descriptor, descriptors
+from asmgen.gcn.descriptors import ACCUMULATOR_STEP, PREFIX, Descriptor, descriptors
 from asmgen.gcn.meaning import program, undefined_behind
 from asmgen.gcn.syntax.expressions import compile_expression
 from asmgen.gcn.syntax.tokens import unquoted
@@ -101,7 +101,7 @@ def _registers(descriptor: Descriptor, target: Target) -> Iterator[Diagnostic]:
         yield error("descriptor", statements["next_free_sgpr"], message)
     if vgprs is None:
         return
-    if values.get("accum_offset", 0) > (allocated := rounded_up(max(vgprs, 1), 4)):
+    if values.get("accum_offset", 0) > (allocated := rounded_up(max(vgprs, 1), ACCUMULATOR_STEP)):
         message = f"AGPRs can't start at {values['accum_offset']}: only {allocated} registers are allocated"
         cure = ".amdhsa_next_free_vgpr counts the AGPRs too"
         yield error(

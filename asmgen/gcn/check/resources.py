@@ -10,8 +10,8 @@ from asmgen.core.targets import Target
 from asmgen.gcn.binding import Bound, bind_module, binder
 from asmgen.gcn.check.fields import CDNA, FIELDS
 from asmgen.gcn.check.findings import error, finding
-from asmgen.gcn.check.usage import Usage, kernel_usage
-from asmgen.gcn.descriptors import Descriptor, descriptors
+from asmgen.gcn.check.usage import NamedRegisters, kernel_usage
+from asmgen.gcn.descriptors import ACCUMULATOR_STEP, Descriptor, descriptors
 from asmgen.ir import Instruction, Module
 
 _SCRATCH_SWITCHES = ("enable_private_segment", "system_sgpr_private_segment_wavefront_offset")
@@ -31,7 +31,7 @@ def check_resources(module: Module, target: Target) -> Iterator[Diagnostic]:
             yield from _scratch(descriptor, code, target)
 
 
-def _within_range(usage: Usage, target: Target) -> Usage:
+def _within_range(usage: NamedRegisters, target: Target) -> NamedRegisters:
     """`usage` without the registers that the target lacks, for which no descriptor could be the cure."""
     files = binder(target).files
     peaks = {
@@ -40,14 +40,14 @@ def _within_range(usage: Usage, target: Target) -> Usage:
     return usage._replace(peaks=peaks)
 
 
-def _vector_registers(descriptor: Descriptor, usage: Usage) -> Iterator[Diagnostic]:
+def _vector_registers(descriptor: Descriptor, usage: NamedRegisters) -> Iterator[Diagnostic]:
     declared = descriptor.values.get("next_free_vgpr")
     if declared is None:
         return
     total_line, offset_line = (descriptor.statements.get(name) for name in ("next_free_vgpr", "accum_offset"))
     offset = descriptor.values.get("accum_offset")
     # A VGPR past the offset is an AGPR by another name. That does no harm in code that names no AGPR.
-    least_offset = max(offset or 0, rounded_up(usage.count("v"), 4)) if usage.count("a") else 0
+    least_offset = max(offset or 0, rounded_up(usage.count("v"), ACCUMULATOR_STEP)) if usage.count("a") else 0
     least_total = least_offset + usage.count("a") if usage.count("a") else usage.count("v")
     cures = [f"raise .amdhsa_next_free_vgpr to {least_total}"] if least_total > declared else []
     if offset is not None and least_offset > offset:
@@ -66,7 +66,7 @@ def _vector_registers(descriptor: Descriptor, usage: Usage) -> Iterator[Diagnost
 
 
 def _scalar_registers(
-    descriptor: Descriptor, usage: Usage, code: Mapping[Instruction, Bound]
+    descriptor: Descriptor, usage: NamedRegisters, code: Mapping[Instruction, Bound]
 ) -> Iterator[Diagnostic]:
     declared = descriptor.values.get("next_free_sgpr")
     if declared is not None and (use := usage.first_beyond("s", declared)):

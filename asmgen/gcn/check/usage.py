@@ -12,7 +12,7 @@ from asmgen.gcn.operands import Register, RegisterList, Resolved, Value
 from asmgen.ir import Instruction, Module
 
 
-class Usage(NamedTuple):
+class NamedRegisters(NamedTuple):
     """`peaks` has for each file each use of a higher register than any before, and that register."""
 
     instructions: list[Instruction]
@@ -28,12 +28,12 @@ class Usage(NamedTuple):
         return next((peak for peak in self.peaks.get(file, ()) if peak[1] >= count), None)
 
 
-def kernel_usage(module: Module) -> Mapping[str, Usage]:
+def kernel_usage(module: Module) -> Mapping[str, NamedRegisters]:
     """What each kernel uses. A function counts as reached if its name is taken."""
     return module.derived(_work_out)
 
 
-def _work_out(module: Module) -> dict[str, Usage]:
+def _work_out(module: Module) -> dict[str, NamedRegisters]:
     functions = structure.functions(module)
     code = {function.name: function.instructions() for function in functions}
     callable_ = {function.name for function in functions if not function.is_kernel}
@@ -56,8 +56,8 @@ def _names(module: Module, instructions: list[Instruction]) -> set[str]:
     }
 
 
-def usage_in(module: Module, instructions: list[Instruction]) -> Usage:
-    usage = Usage(instructions, {})
+def usage_in(module: Module, instructions: list[Instruction]) -> NamedRegisters:
+    usage = NamedRegisters(instructions, {})
     for instruction in instructions:
         for value in _values(resolve(instruction, module)):
             if isinstance(value, Register) and value.numbers[-1] >= usage.count(value.file):

@@ -11,6 +11,7 @@ from typing import Any
 
 from asmgen.build import Label, Value, values
 from asmgen.build.context import mistake
+from asmgen.build.values import CONVERT_OR_VIEW
 from asmgen.core.dtypes import DType, is_alike, pred
 from asmgen.core.location import CallSite
 from asmgen.core.targets import Target
@@ -164,8 +165,7 @@ class Builder(Stream):
         if isinstance(value, Value):
             value = held(value)
             if not is_alike(value.dtype, target.dtype) or value.place.size != target.place.size:
-                cure = "value.to(dtype) converts a number, and value.view(dtype) keeps its bits"
-                raise mistake("operand-type", f"{target!r} can't be set to {value!r}", cure)
+                raise mistake("operand-type", f"{target!r} can't be set to {value!r}", CONVERT_OR_VIEW)
         if condition is None:
             move(target, [*words(value, target.dtype)] * (1 if isinstance(value, Value) else len(target)))
             return

@@ -6,6 +6,7 @@ from typing import Any
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
+from asmgen.build.values import CONVERT_OR_VIEW
 from asmgen.core.dtypes import DType, f16, f32, f64, is_alike, pred, u32
 from asmgen.gcn.dsl.emission import emit
 from asmgen.gcn.dsl.moves import fitted, fixed, held, is_scalar, natural_type, source, to_vgpr, words
@@ -63,8 +64,9 @@ def common_type(what: str, *operands: Operand) -> DType:
     dtype = next((value.dtype for value in values if value.dtype.family != "bits"), values[0].dtype)
     for value in values:
         if not is_alike(value.dtype, dtype):
-            cure = "value.to(dtype) converts a number, and value.view(dtype) keeps its bits"
-            raise mistake("operand-type", f"{what} needs one type, got {dtype} and {value.dtype}", cure)
+            raise mistake(
+                "operand-type", f"{what} needs one type, got {dtype} and {value.dtype}", CONVERT_OR_VIEW
+            )
     return dtype
 
 

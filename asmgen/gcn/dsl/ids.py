@@ -1,39 +1,17 @@
-"""Where a lane is: in its wave, its work-group and the grid."""
+"""Where a lane is: in its wave, its work-group and the grid. The descriptor asks only for what is read."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from asmgen.build import Value
+from asmgen.build.axes import AXES, Axes
 from asmgen.core.dtypes import u32
 from asmgen.gcn.dsl.builder import MOST_THREADS, gcn_builder
 from asmgen.gcn.dsl.emission import emit
-from asmgen.gcn.dsl.inputs import AXES
 from asmgen.gcn.dsl.moves import held, to_sgpr
 from asmgen.gcn.dsl.registers import Register
-
-_Part = TypeVar("_Part")
-
-
-class Axes(Generic[_Part]):
-    """A u32 along each axis. The kernel's descriptor asks only for those that it reads."""
-
-    def __init__(self, along: Callable[[str], _Part]) -> None:
-        self._along = along
-
-    @property
-    def x(self) -> _Part:
-        return self._along("x")
-
-    @property
-    def y(self) -> _Part:
-        return self._along("y")
-
-    @property
-    def z(self) -> _Part:
-        return self._along("z")
 
 
 def _longest(axis: str) -> int:
@@ -43,6 +21,10 @@ def _longest(axis: str) -> int:
 
 def _workitem_id(axis: str) -> Register:
     return gcn_builder().inputs.register(f"workitem_id_{axis}", "v", u32, _longest(axis) - 1)
+
+
+def _group_id(axis: str) -> Register:
+    return gcn_builder().inputs.register(f"group_id_{axis}", "s", u32)
 
 
 def _group_size(axis: str) -> Any:
@@ -57,7 +39,7 @@ def _group_size(axis: str) -> Any:
 workitem_id = Axes(_workitem_id)
 """The work-item's place in its work-group."""
 
-group_id = Axes(lambda axis: gcn_builder().inputs.register(f"group_id_{axis}", "s", u32))
+group_id = Axes(_group_id)
 """The work-group's place in the grid."""
 
 group_size = Axes(_group_size)
@@ -66,7 +48,7 @@ group_size = Axes(_group_size)
 group_count = Axes(lambda axis: gcn_builder().inputs.register(f"block_count_{axis}", "s", u32))
 """The work-groups in the grid."""
 
-global_id = Axes(lambda axis: group_id._along(axis) * _group_size(axis) + _workitem_id(axis))
+global_id = Axes(lambda axis: _group_id(axis) * _group_size(axis) + _workitem_id(axis))
 """The work-item's place in the grid."""
 
 

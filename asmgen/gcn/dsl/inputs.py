@@ -9,14 +9,13 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator
 
+from asmgen.build.axes import AXES
 from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType, b32, u16, u32
 from asmgen.core.numbers import rounded_up
 from asmgen.gcn.dsl.registers import File, Register
 from asmgen.gcn.dsl.stream import Stream
 from asmgen.ir import Parameter
-
-AXES = "xyz"
 
 _ID_BITS = 10
 _LOADS = (8, 4, 2, 1)

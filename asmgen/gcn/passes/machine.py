@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
@@ -12,8 +10,9 @@ from typing import Any, NamedTuple
 from asmgen.core.errors import UsageError
 from asmgen.core.numbers import rounded_up
 from asmgen.core.spelling import counted
-from asmgen.core.targets import ISA_FOLDER, Target
+from asmgen.core.targets import Target, isa_table
 from asmgen.gcn.binding import binder
+from asmgen.gcn.descriptors import ACCUMULATOR_STEP
 from asmgen.gcn.operands import Register
 from asmgen.gcn.syntax.values import plain_register
 from asmgen.passes import File
@@ -21,13 +20,10 @@ from asmgen.passes import File
 FILES = ("a", "v", "s")
 """In the order of allocation: the VGPRs get what the AGPRs leave."""
 
-_ACCUMULATOR_STEP = 4
-
 
 @functools.cache
 def facts() -> Mapping[str, Any]:
-    with open(os.path.join(ISA_FOLDER, "gcn", "passes.toml"), "rb") as file:
-        return tomllib.load(file)
+    return isa_table("gcn", "passes.toml")
 
 
 class Usage(NamedTuple):
@@ -43,7 +39,7 @@ class Usage(NamedTuple):
     @property
     def accum_offset(self) -> int:
         """Where the AGPRs start in the pool that they share with the VGPRs."""
-        return rounded_up(max(self.vgprs, 1), _ACCUMULATOR_STEP)
+        return rounded_up(max(self.vgprs, 1), ACCUMULATOR_STEP)
 
     @property
     def vector(self) -> int:
@@ -130,4 +126,4 @@ class Machine:
         if name == "s":
             return self._most_scalars if waves == self._most_waves else self.sizes[name]
         share = self._pool // waves // self._granule * self._granule
-        return share - (others.accum_offset if name == "a" else rounded_up(others.agprs, _ACCUMULATOR_STEP))
+        return share - (others.accum_offset if name == "a" else rounded_up(others.agprs, ACCUMULATOR_STEP))

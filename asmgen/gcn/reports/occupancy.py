@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import functools
-import os
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
 from asmgen.core.numbers import rounded_up
-from asmgen.core.targets import ISA_FOLDER, Target
+from asmgen.core.targets import Target, isa_table
 from asmgen.gcn.passes.machine import Machine, Usage
 from asmgen.gcn.reports.results import Occupancy
 
@@ -19,8 +17,7 @@ SIMDS = 4
 @functools.cache
 def rates(target: Target) -> Mapping[str, Any]:
     """What isa/gcn/rates.toml says of `target`."""
-    with open(os.path.join(ISA_FOLDER, "gcn", "rates.toml"), "rb") as file:
-        table = tomllib.load(file)
+    table = isa_table("gcn", "rates.toml")
     return {**table, **table["compute_unit"][target.name]}
 
 

@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import enum
 import functools
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from asmgen.core.targets import ISA_FOLDER
+from asmgen.core.targets import isa_table
 
 T = TypeVar("T")
 Traits = frozenset[str]
@@ -133,7 +132,7 @@ class Rules:
 
 @functools.cache
 def rules() -> Rules:
-    waits, hazards = _read("waits.toml"), _read("hazards.toml")
+    waits, hazards = isa_table("gcn", "waits.toml"), isa_table("gcn", "hazards.toml")
     classes = waits["classes"] | hazards["classes"]
     return Rules(
         classes=tuple((name, Condition.parse(text)) for name, text in classes.items()),
@@ -155,13 +154,6 @@ def classified(traits: Traits) -> Traits:
         if condition.holds(traits):
             traits |= {name}
     return traits
-
-
-def _read(name: str) -> dict[str, Any]:
-    import tomllib
-
-    with open(os.path.join(ISA_FOLDER, "gcn", name), "rb") as file:
-        return tomllib.load(file)
 
 
 def _by_class(rows: Mapping[str, Mapping[str, T]]) -> dict[str, ByClass[T]]:

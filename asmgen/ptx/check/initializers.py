@@ -11,8 +11,7 @@ from asmgen.ir import Composite, Field, Name, Number, Operand, Statement, Vector
 from asmgen.ptx.check.findings import Findings, since
 from asmgen.ptx.check.undeclared import Undeclared
 from asmgen.ptx.check.variables import spell_type
-from asmgen.ptx.kinds import HANDLES
-from asmgen.ptx.nodes import Variable
+from asmgen.ptx.nodes import HANDLES, Variable
 from asmgen.ptx.resolve import Names
 from asmgen.ptx.resolve.shapes import is_keyword
 from asmgen.ptx.syntax import evaluate

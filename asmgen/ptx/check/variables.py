@@ -11,8 +11,7 @@ from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import Version
 from asmgen.ir import Composite, Statement
 from asmgen.ptx.check.findings import Findings, since
-from asmgen.ptx.kinds import HANDLES
-from asmgen.ptx.nodes import Variable
+from asmgen.ptx.nodes import HANDLES, Variable
 from asmgen.spec import Gate
 
 Site = Literal["module", "body", "entry", "func", "callprototype"]

@@ -15,7 +15,7 @@ from asmgen.ptx.dsl.storage import take_all_dynamic_shared
 from asmgen.ptx.dsl.values import require_module_name
 from asmgen.ptx.nodes import Declaration, FunctionHeader
 from asmgen.ptx.resolve import Binder, Symbol
-from asmgen.spec import Gate, Mismatch, instruction_set
+from asmgen.spec import Gate, Mismatch, Shape, instruction_set
 
 _PLAIN_ATTRIBUTES = frozenset({"extern", "visible", "weak"})
 
@@ -123,22 +123,27 @@ class Bringer:
         if not isinstance(statement, Instruction):
             if not _is_ancient(statement):
                 self._trust_source()
-            return None
-        if meaning.undeclared:
+        elif meaning.undeclared:
             raise _refusal("undeclared", f"{meaning.undeclared[0]} is not declared", statement)
+        elif meaning.shapes is None:
+            self._trust_source()
+        else:
+            self._require_form(statement, meaning.shapes, meaning.symbols.values())
+
+    def _require_form(
+        self, statement: Instruction, shapes: tuple[Shape, ...], symbols: Iterable[Symbol]
+    ) -> None:
         try:
-            if meaning.shapes is None:
-                return self._trust_source()
-            since = self._binder.bind(statement.opcode, meaning.shapes).variant.since
+            since = self._binder.bind(statement.opcode, shapes).variant.since
         except Mismatch as mismatch:
             if mismatch.code in ("target", "version"):
                 raise _refusal(mismatch.code, mismatch.message, statement, *mismatch.notes) from None
-            return self._trust_source()
+            self._trust_source()
+            return
         self._builder.version = max(self._builder.version, since)
-        for symbol in meaning.symbols.values():
+        for symbol in symbols:
             if symbol.special is not None:
                 self._builder.require(symbol.name, symbol.special.gate)
-        return None
 
     def _trust_source(self) -> None:
         """The spec can't say which version some statement needs, so take the one that it was written in."""

@@ -20,8 +20,7 @@ from asmgen.ptx.dsl.declared import Run, declared_type, register_of
 from asmgen.ptx.dsl.pointers import Ptr, Slot
 from asmgen.ptx.dsl.registers import identifier
 from asmgen.ptx.dsl.values import Symbol
-from asmgen.ptx.kinds import HANDLES
-from asmgen.ptx.nodes import Variable
+from asmgen.ptx.nodes import HANDLES, Variable
 from asmgen.spec import Gate
 
 Sides: TypeAlias = int | EllipsisType | Sequence[int | EllipsisType] | None

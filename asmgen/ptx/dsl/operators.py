@@ -8,7 +8,7 @@ from typing import Any
 from asmgen.build import Op, Value, Var, current
 from asmgen.build.context import mistake
 from asmgen.build.plans import blame
-from asmgen.build.values import Register
+from asmgen.build.values import CONVERT_OR_VIEW, Register
 from asmgen.core.dtypes import DType, as_dtype, f32, is_alike, pred, u32, untyped
 from asmgen.ptx import ops
 from asmgen.ptx.dsl.literals import packed_bits, too_large
@@ -52,7 +52,7 @@ def _common_type(symbol: str, operands: tuple[Any, ...]) -> DType:
         raise mistake(
             "operand-type",
             f"{symbol} needs operands of one type, got {types[0]} and {types[-1]}",
-            "value.to(dtype) converts a number, and value.view(dtype) keeps its bits",
+            CONVERT_OR_VIEW,
         )
     dtype = types[-1] if types[0].family == "bits" else types[0]
     for operand in operands:
@@ -192,9 +192,8 @@ def convert(value: Value, dtype: DType) -> Any:
     ):
         return value.view(dtype)
     if "bf16" in (source.name, dtype.name) and f32 not in (source, dtype) and source.bits <= 16:
-        return convert(
-            convert(value, f32), dtype
-        )  # Only sm_90 goes straight there, and f32 holds it exactly.
+        # Only sm_90 goes straight there, and f32 holds it exactly.
+        return convert(convert(value, f32), dtype)
     if dtype.name == "tf32":
         return ops.cvt.rna.tf32.f32(convert(value, f32))
     if source.name == "tf32":

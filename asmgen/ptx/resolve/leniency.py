@@ -11,7 +11,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from asmgen.core.dtypes import DType, as_dtype, b32, b64, f16x2, f32, f64, pred, untyped
-from asmgen.ptx.kinds import HANDLES, fits, go_together, is_compatible
+from asmgen.ptx.kinds import fits, go_together, is_compatible
+from asmgen.ptx.nodes import HANDLES
 from asmgen.ptx.resolve.shapes import UNKNOWN
 from asmgen.spec import Kind, Shape, alternatives
 

@@ -7,7 +7,7 @@ import functools
 from asmgen.core.dtypes import as_dtype, f32, f64, find_dtype
 from asmgen.core.errors import UsageError
 from asmgen.ir import Address, Composite, Group, Modified, Name, Number, Operand, Pair, Vector
-from asmgen.ptx.kinds import HANDLES
+from asmgen.ptx.nodes import HANDLES
 from asmgen.ptx.resolve.names import Names, Symbol
 from asmgen.ptx.syntax import evaluate
 from asmgen.ptx.syntax.constants import WARP_SIZE, is_single_precision
