@@ -1,0 +1,75 @@
+"""A seeded slice of the fuzzer, and texts in which it has found faults."""
+
+import subprocess
+import sys
+
+import pytest
+
+from asmgen import Module
+from tests.gcn.syntax.samples import KERNEL as GCN
+from tests.ptx.syntax.samples import KERNEL as PTX
+from tools import fuzz
+from tools.fuzzing import SHAPES, Sample, draw, grown, shrunk, tried
+from tools.fuzzing.shapes import GCN_KERNEL, PTX_KERNEL
+
+ORIGINALS = [Sample(PTX, "sm_90a"), Sample(GCN, "gfx942")]
+
+
+def on_nvidia(body):
+    return grown(Sample(PTX_KERNEL.format(body), "sm_90a"), 0)
+
+
+def on_amd(body):
+    return grown(Sample(GCN_KERNEL.format(body), "gfx942"), 60)
+
+
+@pytest.mark.parametrize("original", ORIGINALS, ids=["ptx", "gcn"])
+def test_damaged_and_invented_texts_give_results_or_clear_errors(original):
+    trials = [tried(draw(seed, [original])) for seed in range(30)]
+    assert [fault for trial in trials for fault in trial.faults] == []
+    assert {"parse" in trial.refusals for trial in trials} == {True, False}
+
+
+def test_a_fault_is_found_and_shrunk(monkeypatch):
+    monkeypatch.setattr(Module, "format", lambda module: str(module).replace("s_endpgm", "s_nop 0"))
+    (fault,) = tried(ORIGINALS[1], only="format").faults
+    lines = shrunk(ORIGINALS[1], fault).text.splitlines()
+    assert "done: s_endpgm" in lines
+    assert len(lines) <= 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to a cap on its memory")
+def test_each_excess_is_refused_by_name_under_a_cap_on_memory():
+    run = subprocess.run(
+        [sys.executable, fuzz.__file__, "limits"], capture_output=True, text=True, check=False
+    )
+    assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
+
+
+WRONG = {
+    "does not fit in 32 bits": on_nvidia(f".reg .b32 r<{2**64 - 1}>;¶mov.u32 r1, 0;"),
+    "nothing can be added to %tid.x": on_nvidia("shl.b32 a, a, %tid.x + 2;"),
+    "an offset from %laneid": on_nvidia("mov.u32 a, %laneid + 2;"),
+    "divides by zero": on_amd(".data¶.long k / (k - k)¶.text"),
+    "in terms of itself": on_amd("s_mov_b32 s0, x¶x = y¶y = x"),
+    "-1 bytes": on_amd(".comm x, -1"),
+    ".amdhsa_a.b": on_amd("s_endpgm¶j: s_endpgm¶.amdhsa_kernel j¶.amdhsa_a.b 0¶.end_amdhsa_kernel"),
+}
+SOUND = {
+    "a deep initialiser": grown(SHAPES["sm_90a: initialisers"], 1500),
+    "a long chain of addresses": grown(SHAPES["gfx942: symbols for an address"], 600),
+    "addresses that double": on_amd("x0 = k¶«x§ = x# + x#¶».data¶.quad x#¶.text"),
+}
+
+
+@pytest.mark.parametrize("cause", WRONG)
+def test_an_odd_mistake_is_named(cause):
+    trial = tried(WRONG[cause])
+    assert trial.faults == []
+    assert cause in trial.refusals["simulate"]
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_an_odd_program_runs(name):
+    trial = tried(SOUND[name], only="simulate")
+    assert (trial.faults, trial.refusals) == ([], {})
