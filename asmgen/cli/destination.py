@@ -17,7 +17,7 @@ class Destination:
             raise UsageError("the output's path is empty")
         self.path = path
         self.is_folder = path != STANDARD and (os.path.isdir(path) or path.endswith(("/", os.sep)))
-        self._taken = {identity(each): "an input" for each in inputs if each != STANDARD}
+        self._taken = {identity(each): (each, "an input") for each in inputs if each != STANDARD}
 
     @property
     def suffix(self) -> str:
@@ -36,8 +36,10 @@ class Destination:
             say_bytes(content)
             return STANDARD
         path = os.path.join(self.path, name) if self.is_folder else self.path
-        if holder := self._taken.get(identity(path)):
+        other, holder = self._taken.get(file := identity(path), ("", ""))
+        # If another process has replaced that file meanwhile, its inode may have passed to this one.
+        if other and identity(other) == file:
             raise UsageError(f"the result would replace {path}, which is {holder}; choose another with -o")
         write_file(path, content, make_folder=self.is_folder)
-        self._taken[identity(path)] = "another result"
+        self._taken[identity(path)] = path, "another result"
         return os.path.normpath(path)

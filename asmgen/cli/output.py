@@ -39,7 +39,7 @@ def say_json(data: object) -> None:
 
 
 def stamped(command: str, data: dict[str, Any] | list[dict[str, Any]], version: int = 1) -> object:
-    """`data`, or each item of it, with the name and the version of its format, as docs/formats.md has them."""
+    """`data`, or each item of it, with the name and the version that docs/formats.md gives its format."""
     stamp = {"format": f"asmgen-{command}", "version": version}
     return stamp | data if isinstance(data, dict) else [stamp | item for item in data]
 

@@ -31,8 +31,8 @@ def write_file(path: str | os.PathLike[str], content: bytes, make_folder: bool =
             raise UsageError(f"can't write {name}: it is read-only")  # A rename would not notice.
     except BrokenPipeError:
         raise
-    except OSError as error:
-        raise UsageError(f"can't write {name}: {error.strerror}") from None
+    except (OSError, ValueError) as error:
+        raise UsageError(f"can't write {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def replace_file(path: Path, content: bytes, *, inherit: bool = False) -> None:
@@ -64,8 +64,9 @@ def identity(path: str) -> object:
 
 def _is_stream(name: str) -> bool:
     """A pipe or a device must not be replaced by a file, nor must the log that `/dev/stdout` leads to."""
-    is_special = os.path.exists(name) and not os.path.isfile(name)
-    return is_special or name.endswith(os.sep) or _DESCRIPTOR.fullmatch(name) is not None
+    # A name that can only be a folder's goes this way too, so that `open` says what is wrong with it.
+    is_special = not os.path.isfile(name) if os.path.exists(name) else not os.path.basename(name)
+    return is_special or _DESCRIPTOR.fullmatch(name) is not None
 
 
 def _behind_links(name: str) -> Path:

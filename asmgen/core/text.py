@@ -30,7 +30,7 @@ _NOT_TEXT = {
 }
 # These are sought only in what has failed to parse, as a comment may hold anything.
 _LOOKALIKES = {
-    r"(?m)^Fatbin (ptx|elf) code:": "a listing from cuobjdump; `cuobjdump -xptx all` writes each PTX file alone",
+    r"(?m)^Fatbin (ptx|elf) code:": "a listing from cuobjdump; `cuobjdump -xptx all` writes the PTX alone",
     r"\sfile format elf\d+-": "a listing from objdump; keep only its instructions, and give --target",
     r"\Aversion https://git-lfs": "a pointer of Git LFS; `git lfs pull` gets the file itself",
     r"\0[^\0\s\x1a]": "binary data",
