@@ -66,8 +66,8 @@ def test_check_names_the_files_and_writes_nothing(cli):
     "text", [SCALE, SCALE.rstrip(), SCALE.replace("\n", "\r\n")], ids=["lf", "cut", "crlf"]
 )
 def test_patch_applies_the_diff(cli, text):
-    Path("a.ptx").write_bytes(text.encode())
-    result = cli("fmt", "--diff", "a.ptx")
-    assert (result.status, Path("a.ptx").read_bytes()) == (1, text.encode())
+    (path := Path("a b.ptx")).write_bytes(text.encode())
+    result = cli("fmt", "--diff", path)
+    assert (result.status, path.read_bytes()) == (1, text.encode())
     subprocess.run(["patch", "--binary", "--silent", "-p0"], input=result.stdout, check=True)
-    assert Path("a.ptx").read_bytes() == cli("fmt", stdin=text.encode()).stdout
+    assert path.read_bytes() == cli("fmt", stdin=text.encode()).stdout
