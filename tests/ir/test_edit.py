@@ -133,14 +133,14 @@ def test_new_registers_clash_with_nothing():
 def test_a_register_needs_a_function_a_name_and_a_type_that_fits():
     module = parse(KERNEL)
     editor, kernel = module.edit(), module.functions["scale"]
-    for arguments, cause in [
-        ((module.statements[1], "u32"), "not in one"),
-        ((parse(KERNEL).functions["scale"], "u32"), "another module"),
-        ((kernel, "u32", "a b"), "a register's name"),
-        ((kernel, "u4"), "no register of u4"),
+    for where, dtype, name, cause in [
+        (module.statements[1], "u32", "tmp", "not in one"),
+        (parse(KERNEL).functions["scale"], "u32", "tmp", "another module"),
+        (kernel, "u32", "a b", "a register's name"),
+        (kernel, "u4", "tmp", "no register of u4"),
     ]:
         with pytest.raises(UsageError, match=cause):
-            editor.register(*arguments)
+            editor.register(where, dtype, name=name)
 
 
 @pytest.mark.parametrize(
