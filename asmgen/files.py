@@ -66,7 +66,7 @@ def read_bytes(
 
         if target is not None:
             as_target(target, "ptx")
-        return dataclasses.replace(parse(text, file), encoding=encoding)
+        return dataclasses.replace(parse(text, file=file), encoding=encoding)
     except ParseError:
         refuse_lookalike(text, file)
         raise

@@ -74,7 +74,7 @@ class _Ptx:
 PTX: Dialect = _Ptx()
 
 
-def parse(text: str, file: str = "<ptx>") -> Module:
+def parse(text: str, *, file: str = "<ptx>") -> Module:
     """The module that `text` spells, or a `ParseError`. `file` is the name that locations carry."""
     from asmgen.ptx.syntax import parse_file
 

@@ -51,7 +51,7 @@ def test_new_text_fits_in_with_its_neighbours(text, method, new, expected):
 
 
 def test_instructions_can_be_moved_and_changed_and_keep_their_origin():
-    module = parse("  a.x; // one\n\tb;\n", "k.ptx")
+    module = parse("  a.x; // one\n\tb;\n", file="k.ptx")
     a, b = module.instructions()
     editor = module.edit()
     editor.remove(b)

@@ -92,7 +92,7 @@ def test_errors_keep_their_lines_in_text_that_ptxas_would_refuse(line_end):
         + "\0"
     )
     with pytest.raises(AssemblyError) as caught:
-        parse(text.replace("\n", line_end), "k.ptx").assemble()
+        parse(text.replace("\n", line_end), file="k.ptx").assemble()
     lines = {found.message: found.line - FIRST_LINE for found in caught.value.diagnostics}
     assert (lines["Unknown modifier '.f33'"], lines["Unknown symbol '%nope'"]) == (1, 2)
     assert parse(text.replace("f33", "f32").replace("%nope", "%f1")).assemble().image.startswith(b"\x7fELF")

@@ -75,7 +75,7 @@ def inline(code: ir.Function | ir.Module | str, *arguments: Any, out: Any = None
 @functools.lru_cache(maxsize=64)
 def _parsed(text: str) -> ir.Module:
     # The same text gives the same module, so that its variables are brought only once.
-    return parse(text, "<inline>")
+    return parse(text, file="<inline>")
 
 
 def _function_of(code: object) -> ir.Function:

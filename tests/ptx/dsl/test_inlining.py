@@ -78,7 +78,7 @@ done:
     ret;
 }
 """,
-    "library.ptx",
+    file="library.ptx",
 )
 FUNCTIONS = LIBRARY.functions
 

@@ -100,7 +100,7 @@ def test_what_ptxas_reads_is_read_printed_and_formatted(text):
 def test_what_ptxas_refuses_is_refused_with_its_place_and_cause(text, line, column, cause):
     source = in_kernel(text)
     with pytest.raises(ParseError) as caught:
-        parse(source, "k.ptx")
+        parse(source, file="k.ptx")
     lines_above = source[: source.rindex(text)].count("\n")
     assert caught.value.location == Location("k.ptx", lines_above + line, column)
     assert cause in str(caught.value)

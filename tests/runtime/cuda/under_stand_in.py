@@ -174,7 +174,7 @@ def test_a_cubin_that_the_driver_refuses_is_given_as_ptx():
         assert Device().load(module, options=["-O1"])["k"].resources.registers == 99
     assert journal() == [f"assembled {len(str(module))} characters"]
     with pytest.raises(AssemblyError, match=r"k.ptx:2: .*Unsupported .version"):
-        Device().load(parse(f"// too new\n{module}", "k.ptx"))
+        Device().load(parse(f"// too new\n{module}", file="k.ptx"))
 
 
 def test_the_drivers_errors_become_ours():
