@@ -21,8 +21,8 @@ from asmgen.kernels.layers.geometry import Geometry
 from asmgen.lang import Tensor, s32, u32
 from asmgen.runtime import ArrayView
 
-TILES = {(128, 128): 1.0, (64, 128): 0.8, (64, 64): 0.55, (32, 128): 0.5}
-"""Filters by pixels, with a guess at their relative speed, from the bytes that each product needs."""
+TILES = {(128, 128): (1.0, 1.0), (64, 128): (0.89, 0.85), (64, 64): (0.63, 0.89), (32, 128): (0.5, 0.85)}
+"""Filters by pixels, with their relative speeds on an H200: in 16 bits, and in f32."""
 
 _CHANNELS_LAST = (0, 1, 3, 4, 2)
 
@@ -140,12 +140,13 @@ def plan_implicit(
 
     def cost(tile: tuple[int, int]) -> float:
         rounds = ceil_div(math.prod(_blocks(out.shape, units[tile])), device.multiprocessors)
-        return float(rounds * math.prod(tile) / TILES[tile])
+        return float(rounds * math.prod(tile) / TILES[tile][x.dtype is lang.f32])
 
     unit = units[min(TILES, key=cost)]
     constants = {"unit": unit, "width": _store_width(out) if unit.run > 1 else 1}
     arguments = (out, x, weight, bias, *geometry.stride, *geometry.padding, *geometry.dilation)
-    yield Launch(implicit_gemm, arguments, math.prod(_blocks(out.shape, unit)), constants)
+    # Blocks that started early would crowd onto the multiprocessors that the last kernel left idle.
+    yield Launch(implicit_gemm, arguments, math.prod(_blocks(out.shape, unit)), constants, overlap=False)
 
 
 def _store_width(out: ArrayView) -> int:

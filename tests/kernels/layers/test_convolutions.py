@@ -126,7 +126,7 @@ def test_each_variant_and_type_matches_numpy(device, variant, dtype):
 @pytest.mark.parametrize("dtype", [f32, bf16])
 @pytest.mark.parametrize("tile", implicit.TILES)
 def test_each_tile_of_the_implicit_product_matches_numpy(device, monkeypatch, tile, dtype):
-    monkeypatch.setattr(implicit, "TILES", {tile: 1})
+    monkeypatch.setattr(implicit, "TILES", {tile: (1, 1)})
     check(device, dtype, (3, 24, 12, 10), (150, 24, 3, 3), "implicit", padding=1)
 
 
