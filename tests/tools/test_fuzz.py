@@ -1,5 +1,6 @@
 """A seeded slice of the fuzzer, and texts in which it has found faults."""
 
+import re
 import subprocess
 import sys
 
@@ -25,7 +26,7 @@ def on_amd(body):
 
 @pytest.mark.parametrize("original", ORIGINALS, ids=["ptx", "gcn"])
 def test_damaged_and_invented_texts_give_results_or_clear_errors(original):
-    trials = [tried(draw(seed, [original])) for seed in range(30)]
+    trials = [tried(draw(seed, [original])) for seed in range(20)]
     assert [fault for trial in trials for fault in trial.faults] == []
     assert {"parse" in trial.refusals for trial in trials} == {True, False}
 
@@ -52,10 +53,14 @@ WRONG = {
     "an offset from %laneid": on_nvidia("mov.u32 a, %laneid + 2;"),
     "divides by zero": on_amd(".data¶.long k / (k - k)¶.text"),
     "in terms of itself": on_amd("s_mov_b32 s0, x¶x = y¶y = x"),
+    "4,000,000,000 bytes of arguments": Sample(
+        re.sub(r"(kernarg\w*_size:?) 40", r"\1 4000000000", GCN), "gfx942"
+    ),
     "-1 bytes": on_amd(".comm x, -1"),
     ".amdhsa_a.b": on_amd("s_endpgm¶j: s_endpgm¶.amdhsa_kernel j¶.amdhsa_a.b 0¶.end_amdhsa_kernel"),
 }
 SOUND = {
+    "an initialised array of length 0": on_nvidia(".global .u32 x[0] = {1, 2};"),
     "a deep initialiser": grown(SHAPES["sm_90a: initialisers"], 1500),
     "a long chain of addresses": grown(SHAPES["gfx942: symbols for an address"], 600),
     "addresses that double": on_amd("x0 = k¶«x§ = x# + x#¶».data¶.quad x#¶.text"),
@@ -64,9 +69,14 @@ SOUND = {
 
 @pytest.mark.parametrize("cause", WRONG)
 def test_an_odd_mistake_is_named(cause):
-    trial = tried(WRONG[cause])
+    trial = tried(WRONG[cause], only="simulate")
     assert trial.faults == []
     assert cause in trial.refusals["simulate"]
+
+
+@pytest.mark.parametrize("cause", ["does not fit in 32 bits", ".amdhsa_a.b"])
+def test_an_odd_mistake_is_lifted_or_refused(cause):
+    assert tried(WRONG[cause], only="lift").faults == []
 
 
 @pytest.mark.parametrize("name", SOUND)

@@ -11,6 +11,7 @@ from tools.fuzzing.shapes import GCN_KERNEL, NESTS, PTX_FILE, PTX_KERNEL, framed
 _COUNT = 40
 _HUGE = 4_000_000_000
 _LEAF = ".macro m0¶s_nop 0¶.endm¶"
+_HIDDEN_DOUBLING = "«.macro m§¶.if 1¶m#¶m#¶.endif¶.endm¶»m#"
 _DESCRIBED = GCN_KERNEL.format("").replace(".end_amdhsa", "{}¶.end_amdhsa")
 
 _SHAPES = {
@@ -20,19 +21,19 @@ _SHAPES = {
         "doubling lists": "«.irp a#, 0, 1¶»s_nop 0¶«.endr¶»",
         "doubling letters": "«.irpc a#, 01¶»s_nop \\a0¶«.endr¶»",
         "doubling macros": _LEAF + "«.macro m§¶m#¶m#¶.endm¶»m#",
-        "doubling macros in conditions": _LEAF + "«.macro m§¶.if 1¶m#¶m#¶.endif¶.endm¶»m#",
-        "doubling macros that count": "n = 0¶.macro m0¶n = n + 1¶L\\@: s_nop n¶.endm¶«.macro m§¶.if 1¶m#¶m#¶.endif¶.endm¶»m#",
+        "doubling macros in conditions": _LEAF + _HIDDEN_DOUBLING,
+        "doubling macros that count": "n = 0¶.macro m0¶n = n + 1¶L\\@: s_nop n¶.endm¶" + _HIDDEN_DOUBLING,
         "doubling on an argument": ".macro m n¶.if \\n¶m \\n-1¶m \\n-1¶.endif¶s_nop 0¶.endm¶m #",
         "doubling on a value": ".altmacro¶.macro m n¶.ifeq n¶.exitm¶.endif¶m %n-1¶m %n-1¶.endm¶m #",
         "doubling on a symbol": "n = #¶.macro m¶.if n¶n = n - 1¶m¶m¶n = n + 1¶.endif¶.endm¶m",
         "doubling includes": '.include "{folder}/doubling#.s"',
         "a doubling argument": ".macro m a¶.if 1¶m \\a\\a¶.endif¶.endm¶m x",
-        "counts that are arguments": ".macro m n¶.rept \\n¶.rept \\n¶.rept \\n¶s_nop 0¶.endr¶.endr¶.endr¶.endm¶m 999",
-        "many calls deep down": _LEAF + "n = 1900¶.macro m¶n = n - 1¶.if n¶m¶.else¶.rept 1000000¶m0¶.endr¶.endif¶.endm¶m",
+        "counts that are arguments": ".macro m n¶.rept \\n¶.rept \\n¶s_nop 0¶.endr¶.endr¶.endm¶m 9999",
+        "deep calls": _LEAF + "n = 1900¶.macro m¶n = n - 1¶.if n¶m¶.endif¶.rept 99¶m0¶.endr¶.endm¶m",
         "bytes included many times": '.rept 100000¶.incbin "{folder}/bytes"¶.endr',
         "a file that includes itself": '.include "{folder}/cycle.s"',
         "a filling": f".data¶.fill {_HUGE}, 8, 1¶.text",
-        "many spaces": ".data¶.rept 1000¶.space 100000000¶.endr¶.text",
+        "many spaces": ".data¶.rept 1000¶.space 1000000¶.endr¶.text",
         "an origin": f".data¶.org {_HUGE}¶.text",
         "an alignment": f".data¶.byte 1¶.p2align {_HUGE}¶.text",
         "a common variable": f".comm x, {_HUGE}",

@@ -31,7 +31,7 @@ class Sample(NamedTuple):
 
     def parsed(self) -> Module:
         if asmgen.as_target(self.target).dialect == "ptx":
-            return ptx.parse(self.text, _FILE)
+            return ptx.parse(self.text, file=_FILE)
         return gcn.parse(self.text, self.target, file=_FILE)
 
     def reread(self, text: object) -> Module:
@@ -40,6 +40,9 @@ class Sample(NamedTuple):
             return self._replace(text=str(text)).parsed()
         except AsmgenError as error:
             raise BrokenPromise("its output can't be read", error) from None
+
+
+_Job = Callable[[Module, Sample], object]
 
 
 class Fault(NamedTuple):
@@ -93,10 +96,12 @@ def shrunk(sample: Sample, fault: Fault, seconds: float = 0) -> Sample:
     return sample._replace(text="".join(lines))
 
 
-def _jobs(module: Module) -> dict[str, Callable[[Module, Sample], object]]:
+def _jobs(module: Module) -> dict[str, _Job]:
     shared = {"print": _print, "format": _format, "query": _query, "edit": _edit, "check": _check}
-    own = {"expand": _expand, "repair": _repair, "report": _report} if module.dialect.name == "gcn" else {}
-    return shared | own | {"lift": _lift, "simulate": _simulate}
+    own: dict[str, _Job] = {"expand": _expand, "repair": _repair, "report": _report}
+    if module.dialect.name == "ptx":
+        own = {"export": lambda module, _: ptx.to_cuda(module)}
+    return shared | own | {"schedule": _schedule, "allocate": _allocate, "lift": _lift, "simulate": _simulate}
 
 
 @contextlib.contextmanager
@@ -170,6 +175,7 @@ def _query(module: Module, sample: Sample) -> None:
     for function in module.functions.values():
         module.dialect.register_usage(function)
     repr((module, module.target, module.signatures))
+    module._repr_html_()
 
 
 def _edit(module: Module, sample: Sample) -> None:
@@ -206,6 +212,15 @@ def _report(module: Module, sample: Sample) -> None:
         str(report)
 
 
+def _schedule(module: Module, sample: Sample) -> None:
+    scheduled = ptx.schedule(module) if module.dialect.name == "ptx" else gcn.schedule(module)
+    _require(_opcodes(sample.reread(scheduled)) == _opcodes(scheduled), "the text differs from the module")
+
+
+def _allocate(module: Module, sample: Sample) -> None:
+    sample.reread(ptx.allocate(module) if module.dialect.name == "ptx" else gcn.allocate(module))
+
+
 def _lift(module: Module, sample: Sample) -> None:
     source = asmgen.lift(module)
     names: dict[str, Any] = {}
@@ -231,4 +246,7 @@ def _simulate(module: Module, sample: Sample) -> None:
 def _argument(parameter: Parameter) -> object:
     if parameter.kind == "bytes":
         return bytes(min(parameter.size, 4096))
-    return np.ones(4096, np.uint32) if parameter.size == 8 else 3
+    if parameter.kind == "pointer" and parameter.dtype:
+        return np.ones(4096, parameter.dtype.numpy)
+    is_float = parameter.dtype and parameter.dtype.is_float
+    return np.ones(4096, np.uint32) if parameter.size == 8 and not is_float else 16

@@ -44,7 +44,8 @@ def harmless_overlaps(
                 spoilt |= dict.fromkeys(bound.writes - {bound.operands[0].cells[0]}, blamed)
         return spoilt, list(used)
 
-    return set(doubted) - {code.statements[node] for node in solve(code.blocks, {}, _merged, run)}
+    harmful = {code.statements[node] for node in solve(code.blocks, _Spoilt(), _merged, run)}
+    return {each for each in doubted if each not in harmful}
 
 
 def _high_half(bound: Bound) -> Cell | None:

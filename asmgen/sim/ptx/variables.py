@@ -110,7 +110,7 @@ def _has_home(variable: Variable) -> bool:
 def _sides(variable: Variable) -> list[int]:
     """The variable's dimensions, its vector among them. One that is left open goes by the initialiser."""
     given = len(variable.initializer.items) if isinstance(variable.initializer, ir.Vector) else 0
-    sides = [given if side is None else side for side in variable.dimensions]
+    sides = [side or given for side in variable.dimensions]
     return [*sides, variable.vector] if variable.vector > 1 else sides
 
 
