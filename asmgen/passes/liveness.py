@@ -8,7 +8,6 @@ Each read is followed backwards until it meets a write, so the work is in propor
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Generic
 
 from asmgen.passes.flow import FlowGraph, R
@@ -18,7 +17,6 @@ class Liveness(Generic[R]):
     """The registers that are live on the way into and out of each block of `graph`."""
 
     def __init__(self, graph: FlowGraph[R]) -> None:
-        self._graph = graph
         self.live_in: list[set[R]] = [set() for _ in graph.blocks]
         self.live_out: list[set[R]] = [set() for _ in graph.blocks]
         written: list[set[R]] = [set() for _ in graph.blocks]
@@ -34,11 +32,3 @@ class Liveness(Generic[R]):
                 if register not in written[before] and register not in self.live_in[before]:
                     self.live_in[before].add(register)
                     pending.append((before, register))
-
-    def backwards(self, block: int) -> Iterator[tuple[int, frozenset[R]]]:
-        """Each step of `block`, last first, with the registers that are live just after it."""
-        live = frozenset(self.live_out[block])
-        for index in reversed(self._graph.blocks[block].steps):
-            yield index, live
-            step = self._graph.steps[index]
-            live = live.difference(step.writes).union(step.reads)

@@ -70,9 +70,8 @@ def test_a_register_is_live_when_some_path_reads_it_before_a_write(programs):
     for steps in programs:
         graph = FlowGraph(steps)
         liveness = Liveness(graph)
-        for number in range(len(graph.blocks)):
-            for index, live in liveness.backwards(number):
-                assert live == {register for register in REGISTERS if is_live(steps, index, register)}
+        for block, live in zip(graph.blocks, liveness.live_out, strict=True):
+            assert live == {register for register in REGISTERS if is_live(steps, block.steps[-1], register)}
 
 
 def test_a_read_is_unwritten_when_no_write_that_runs_can_come_before_it(programs):
