@@ -95,6 +95,7 @@ if TYPE_CHECKING:
         sqrt,
         trunc,
     )  # fmt: skip
+    from asmgen.lang.randomness import philox
 else:
     _FROM_CUDA = {
         "threadIdx": "thread_id", "blockIdx": "block_id", "blockDim": "block_size", "gridDim": "grid_size",
@@ -105,7 +106,9 @@ else:
     def __getattr__(name):
         if name == "fast":
             return importlib.import_module("asmgen.lang.fast")
-        for home in ("atomics", "collectives", "maths", "elementary") if name in __all__ else ():
+        for home in (
+            ("atomics", "collectives", "maths", "elementary", "randomness") if name in __all__ else ()
+        ):
             if found := getattr(importlib.import_module(f"asmgen.lang.{home}"), name, None):
                 return globals().setdefault(name, found)
         ours = _FROM_CUDA.get(name.lstrip("_"))
@@ -122,9 +125,9 @@ __all__ = [
     "bf16", "bitcast", "block_id", "block_reduce", "block_size", "ceil", "cos", "erf", "exp", "exp2", "f16",
     "f32", "f64", "fast", "fence", "floor", "fma", "fmax", "fmin", "func", "global_id", "global_size",
     "grid_barrier", "grid_reduce", "grid_size", "kernel", "lane_id", "leading_zeros", "load", "local", "log",
-    "log2", "loop", "maximum", "minimum", "mulhi", "popcount", "pred", "release_next", "rint", "rsqrt", "s8",
-    "s16", "s32", "s64", "select", "shared", "shuffle", "shuffle_down", "shuffle_up", "shuffle_xor", "sin",
-    "sqrt", "store", "tanh", "target", "tensor", "thread_id", "trunc", "u8", "u16", "u32", "u64", "unroll",
-    "wait_for_previous", "warp_all", "warp_any", "warp_barrier", "warp_count", "warp_id", "warp_reduce",
-    "warp_scan", "warp_size",
+    "log2", "loop", "maximum", "minimum", "mulhi", "philox", "popcount", "pred", "release_next", "rint",
+    "rsqrt", "s8", "s16", "s32", "s64", "select", "shared", "shuffle", "shuffle_down", "shuffle_up",
+    "shuffle_xor", "sin", "sqrt", "store", "tanh", "target", "tensor", "thread_id", "trunc", "u8", "u16",
+    "u32", "u64", "unroll", "wait_for_previous", "warp_all", "warp_any", "warp_barrier", "warp_count",
+    "warp_id", "warp_reduce", "warp_scan", "warp_size",
 ]  # fmt: skip

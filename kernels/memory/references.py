@@ -33,13 +33,13 @@ def dropped(x: Any, probability: float, seed: int) -> Any:
 
 
 def philox(counter: list[Any], key: list[Any]) -> list[Any]:
-    """Four words from the four of `counter` and the two of `key`. Each is held in 64 bits."""
-    for _ in range(dropout.ROUNDS):
+    """Four words from the four of `counter` and the two of `key`, each in 64 bits. No kernel shares this."""
+    for _ in range(10):
         first, second = (
-            _halves(word * by) for word, by in zip(counter[::2], dropout.MULTIPLIERS, strict=True)
+            _halves(word * by) for word, by in zip(counter[::2], (0xD2511F53, 0xCD9E8D57), strict=True)
         )
         counter = [second[1] ^ counter[1] ^ key[0], second[0], first[1] ^ counter[3] ^ key[1], first[0]]
-        key = [_halves(word + by)[0] for word, by in zip(key, dropout.KEY_STEPS, strict=True)]
+        key = [_halves(word + by)[0] for word, by in zip(key, (0x9E3779B9, 0xBB67AE85), strict=True)]
     return counter
 
 

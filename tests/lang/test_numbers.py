@@ -180,3 +180,9 @@ def test_fast_maths_is_near(gpu):
     got = results(gpu, lambda a, _: [math.exp(a), *[each(a) for each in functions]], x, x, 10)
     expected = [np.exp(x), *[getattr(np, name)(x) for name in names], operator.truediv(1, x), x**-0.5]
     np.testing.assert_allclose(got, expected, rtol=2e-6, atol=2e-6)
+
+
+def test_philox_gives_the_known_answer_of_random123(gpu):
+    low, high = np.array([[0x85A308D3_243F6A88], [0x03707344_13198A2E]], "u8")
+    got = results(gpu, lambda a, b: lang.philox(0x299F31D0_A4093822, a, b), low, high, 4, "u4")
+    assert got.ravel().tolist() == [0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1]

@@ -8,6 +8,7 @@ from typing import Any
 
 from asmgen import gcn
 from asmgen.build.context import mistake
+from asmgen.core.philox import KEY_STEPS, MULTIPLIERS, scramble
 from asmgen.gcn import Value, ops, u32, u64
 from asmgen.tile.amd.accumulator import Accumulator
 from asmgen.tile.amd.digits import own_place, plus
@@ -15,9 +16,6 @@ from asmgen.tile.amd.maths import require_f32, row_indices
 from asmgen.tile.amd.matrix import Index
 from asmgen.tile.elements import row_places
 
-_ROUNDS = 10
-_MULTIPLIERS = (0xD2511F53, 0xCD9E8D57)
-_KEY_STEPS = (0x9E3779B9, 0xBB67AE85)
 _NUMBERS = 4
 
 
@@ -49,17 +47,12 @@ def dropout(tile: Accumulator, probability: float, seed: Index, corner: Sequence
 
 
 def _philox(counter: Sequence[Value], keys: Sequence[Value]) -> Sequence[Value]:
-    a, b, c, d = counter
-    one, other = (gcn.hoisted(gcn.to_sgpr, each).view(u32) for each in _MULTIPLIERS)
-    for count in range(_ROUNDS):
-        first, second = (gcn.hoisted(_stepped, *each, count) for each in zip(keys, _KEY_STEPS, strict=True))
-        a, b, c, d = (
-            ops.v_mul_hi_u32(c, other) ^ b ^ first,
-            c * other,
-            ops.v_mul_hi_u32(a, one) ^ d ^ second,
-            a * one,
-        )
-    return a, b, c, d
+    multipliers = [gcn.hoisted(gcn.to_sgpr, each).view(u32) for each in MULTIPLIERS]
+
+    def key_after(_: object, count: int) -> list[Value]:
+        return [gcn.hoisted(_stepped, *each, count) for each in zip(keys, KEY_STEPS, strict=True)]
+
+    return scramble(counter, keys, key_after, multipliers, ops.v_mul_hi_u32)
 
 
 def _stepped(key: Value, step: int, count: int) -> Any:
