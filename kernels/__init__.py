@@ -2,6 +2,16 @@
 
 `out=` is an array to write the result to, `variant=` names one kernel of the `catalogue`, and
 `device=` says where to run when the arrays don't. Each name is imported when it is first used.
+
+Only the names here and in `nn` are public. The folders are:
+
+- `gemm`: `matmul` and `sgemm`. `grouped` and `scaled` build on it, for `grouped_matmul` and `scaled_matmul`.
+- `attention`: both passes.
+- `memory`: `add`, `copy`, `transpose`, `sum`, `softmax` and the norms.
+- `layers`: the convolutions, `rope` and `qkv_projection`.
+- `common`: what they share.
+
+In each but the last, `family.py` describes the kernels to the catalogue, which `listing.py` puts together.
 """
 
 import importlib

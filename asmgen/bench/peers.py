@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from asmgen.core.errors import ToolError
 from asmgen.core.targets import Target
-from asmgen.kernels.gemm.sgemm import SCALES
-from asmgen.kernels.grouped.problems import group_rows
+from asmgen.kernels.gemm.family import SCALES
+from asmgen.kernels.grouped.family import group_rows
 from asmgen.kernels.layers.family import settings_for
 from asmgen.kernels.layers.rope import BASE as ROPE_BASE
 from asmgen.kernels.memory.family import DROPOUT

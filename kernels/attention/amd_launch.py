@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from asmgen import Device, DType, Module, Target, as_target
 from asmgen.kernels.attention.amd_designs import MFMA, WMMA, Designs, Kernel, Result, designs, ranked
-from asmgen.kernels.attention.engines import Engine, Offer, Request
+from asmgen.kernels.attention.engines import Engine, Request
+from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.plans import scratch
 from asmgen.kernels.gemm import amd_launch as lines
-from asmgen.kernels.strided import copy_matrix, padded_like
 from asmgen.ptx import bf16, f16, f32
 from asmgen.runtime import ArrayView, LoadedKernel, tuned
 
@@ -37,7 +37,8 @@ def _stride(array: ArrayView) -> int:
 def _forward(
     request: Request, operands: Sequence[ArrayView], results: Sequence[ArrayView], lse: ArrayView | None
 ) -> None:
-    _clear_tails(operands, request.device)
+    for array in operands:
+        lines.clear_tail(array, request.device)
     kernel = _chosen("output", request, *operands)
     # A hidden score is minus infinity, which a scale of zero would turn into NaN.
     exponent = max(abs(request.scale) * math.log2(math.e), _SMALLEST_SCALE)
@@ -50,21 +51,14 @@ def _backward(
 ) -> None:
     assert lse is not None
     (grad, *inputs, output), (dq, dk, dv), device = operands, results, request.device
-    _clear_tails(operands, device)
+    for array in operands:
+        lines.clear_tail(array, device)
     first, second = _chosen("dq", request, *inputs), _chosen("dkv", request, *inputs)
     noted = -(-lse.shape[2] // first.design.height) * first.design.height
-    notes = padded_like(replace(grad, shape=(*lse.shape[:2], 2, noted), dtype=f32), device, by_rows=True)
+    notes = scratch(device, grad, (*lse.shape[:2], 2, noted), f32)
     common = request.scale * math.log2(math.e), request.scale, notes, noted, *_arrays(grad, *inputs)
     _launch(first, device, inputs, *common, *_arrays(output, dq), lse)
     _launch(second, device, inputs, *common, *_arrays(dk, dv))
-
-
-def _clear_tails(operands: Sequence[ArrayView], device: Device) -> None:
-    """Rows that end inside a piece are those of a padded copy, whose padding would be summed."""
-    for array in operands:
-        if tail := -array.shape[3] % _PIECE:
-            end = array.address + array.shape[3] * array.dtype.size
-            copy_matrix(replace(array, address=end, shape=(*array.shape[:3], tail)), None, device)
 
 
 def _chosen(result: Result, request: Request, q: ArrayView, k: ArrayView, v: ArrayView) -> Kernel:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
-from asmgen import Device, UsageError, lang
+from asmgen import Device, UsageError
 from asmgen.kernels.attention.amd_launch import CDNA, CDNA_BACKWARD, RDNA
 from asmgen.kernels.attention.engines import Pass, Request
 from asmgen.kernels.attention.hopper_backward_launch import HOPPER_BACKWARD
 from asmgen.kernels.attention.hopper_launch import HOPPER
 from asmgen.kernels.attention.portable_launch import PORTABLE, PORTABLE_BACKWARD
-from asmgen.kernels.common.checks import LONGEST_SIDE, checked_result, checked_results
-from asmgen.kernels.strided import copy_matrix
-from asmgen.lang import Tensor, f32
+from asmgen.kernels.common.checks import LONGEST_SIDE, checked_array, checked_result, checked_results
+from asmgen.kernels.common.copies.elementwise import plan_fill
+from asmgen.kernels.common.copies.moves import clear
+from asmgen.kernels.common.copies.padding import holding
+from asmgen.kernels.common.plans import resident, run, scratch
+from asmgen.lang import f32
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 
 FORWARD = Pass("attention", (HOPPER, CDNA, RDNA, PORTABLE))
@@ -23,7 +25,6 @@ BACKWARD = Pass("attention_backward", (HOPPER_BACKWARD, CDNA_BACKWARD, PORTABLE_
 
 
 _LARGEST_SCALE = 2.0**126
-_FILL_BLOCK = 256
 
 
 @repeatable
@@ -52,22 +53,22 @@ def attention(
     head_size = _check_operands(FORWARD, *operands)
     shape = (*queries.shape[:3], values.shape[3])
     if out is not None:
-        checked_result(view_of(out), shape, queries.dtype)
+        checked_result(out, shape, queries.dtype)
     scale = _checked_scale(scale, queries)
     device = device_for(*operands, out, device=device)
     request = Request(device, name, bool(causal), scale)
     engine = FORWARD.engine(request, queries.dtype, head_size)
 
-    resident = _resident(operands, device)
-    out = empty_like(resident, shape) if out is None else out
-    lse = empty_like(resident, shape[:3], f32) if return_lse else None
+    like = resident(operands, device)
+    out = empty_like(like, shape) if out is None else out
+    lse = empty_like(like, shape[:3], f32) if return_lse else None
     result = view_of(out)
     if result.size and keys.shape[2]:
         engine.run(request, operands, [result], None if lse is None else view_of(lse))
     elif result.size:
-        copy_matrix(result, None, device)
+        clear(result, device)
         if lse is not None:
-            _fill.launch(lse, -math.inf, grid=-(-math.prod(shape[:3]) // _FILL_BLOCK), device=device)
+            run(plan_fill(view_of(lse), -math.inf), device)
     return (out, lse) if return_lse else out
 
 
@@ -95,24 +96,27 @@ def attention_backward(
     name = BACKWARD.variant_name(variant)
     inputs = view_of(q), view_of(k), view_of(v)
     head_size = _check_operands(BACKWARD, *inputs)
-    operands, logarithms = (view_of(grad), *inputs, view_of(output)), view_of(lse)
-    _check_saved(*operands, logarithms)
+    rows, dtype = inputs[0].shape[:3], inputs[0].dtype
+    as_output = (*rows, inputs[2].shape[3]), dtype
+    operands = checked_array("grad", grad, *as_output), *inputs, checked_array("output", output, *as_output)
+    logarithms = checked_array("lse", lse, rows, f32)
     shapes = [each.shape for each in inputs]
-    given = [] if out is None else checked_results(out, shapes, inputs[0].dtype, "(dq, dk, dv)")
+    given = [] if out is None else checked_results(out, shapes, dtype, "(dq, dk, dv)")
     scale = _checked_scale(scale, inputs[0])
     device = device_for(*operands, logarithms, *given, device=device)
     request = Request(device, name, bool(causal), scale)
-    engine = BACKWARD.engine(request, inputs[0].dtype, head_size)
+    engine = BACKWARD.engine(request, dtype, head_size)
 
-    resident = _resident(operands, device)
-    dq, dk, dv = [empty_like(resident, shape) for shape in shapes] if out is None else out
+    like = resident(operands, device)
+    dq, dk, dv = [empty_like(like, shape) for shape in shapes] if out is None else out
     results = view_of(dq), view_of(dk), view_of(dv)
     if all(each.size for each in results):
-        engine.run(request, operands, results, _contiguous(logarithms, resident, device))
+        if not logarithms.is_contiguous:
+            logarithms = holding(scratch(device, like, rows, f32), logarithms, device)
+        engine.run(request, operands, results, logarithms)
     else:
         for result in results:
-            if result.size:
-                copy_matrix(result, None, device)
+            clear(result, device)
     return dq, dk, dv
 
 
@@ -138,41 +142,9 @@ def _check_operands(wanted: Pass, q: ArrayView, k: ArrayView, v: ArrayView) -> i
     return max(q.shape[3], v.shape[3])
 
 
-def _check_saved(
-    grad: ArrayView, q: ArrayView, k: ArrayView, v: ArrayView, output: ArrayView, lse: ArrayView
-) -> None:
-    like_output = (*q.shape[:3], v.shape[3]), q.dtype
-    expected = ("grad", grad, *like_output), ("output", output, *like_output), ("lse", lse, q.shape[:3], f32)
-    for name, array, shape, dtype in expected:
-        if array.shape != shape or array.dtype is not dtype:
-            raise UsageError(f"{name} must be {shape} of {dtype}, got {array.shape} of {array.dtype}")
-
-
 def _checked_scale(scale: float | None, q: ArrayView) -> float:
     if scale is None:
         return float(q.shape[3] ** -0.5)
     if not isinstance(scale, Real) or not abs(scale) <= _LARGEST_SCALE:
         raise UsageError(f"scale must be a number of at most 2**126 in size, not {scale!r}")
     return float(scale)
-
-
-def _resident(operands: Sequence[ArrayView], device: Device) -> ArrayView:
-    """The operand whose kind of array the results are."""
-    return next((each for each in operands if each.device == device.name), operands[0])
-
-
-def _contiguous(lse: ArrayView, like: ArrayView, device: Device) -> ArrayView:
-    dense = (lse.shape[1] * lse.shape[2], lse.shape[2], 1)
-    if all(size == 1 or has == needs for size, has, needs in zip(lse.shape, lse.strides, dense, strict=True)):
-        return lse
-    copy = view_of(empty_like(like, lse.shape, f32))
-    copy_matrix(copy, lse, device)
-    return copy
-
-
-@lang.kernel(block=_FILL_BLOCK)
-def _fill(lse: Tensor, value: f32) -> None:
-    batches, heads, length = lse.shape
-    index = lang.global_id.x
-    if index < batches * heads * length:
-        lse[index // (heads * length), index // length % heads, index % length] = value

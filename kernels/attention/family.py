@@ -10,10 +10,6 @@ from asmgen.kernels.attention.attention import BACKWARD, FORWARD, attention, att
 from asmgen.kernels.families import Family, normal
 
 
-def families() -> list[Family]:
-    return [family(causal) for family in (_forward, _backward) for causal in (False, True)]
-
-
 def _forward(causal: bool) -> Family:
     return Family(
         name="causal_" * causal + FORWARD.name,
@@ -46,3 +42,6 @@ def _backward(causal: bool) -> Family:
         results=lambda dtype, *shape: [(shape, dtype)] * 3,
         error=functools.partial(gradients.error, causal=causal),
     )
+
+
+FAMILIES = tuple(family(causal) for family in (_forward, _backward) for causal in (False, True))

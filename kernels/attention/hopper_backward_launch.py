@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from asmgen import DType, Module, Target
-from asmgen.kernels.attention.engines import Offer, Request
+from asmgen.kernels.attention.engines import Request
 from asmgen.kernels.attention.hopper_backward import KEPT, Design, Gradients
 from asmgen.kernels.attention.hopper_launch import HOPPER, built_size, launch
 from asmgen.kernels.attention.hopper_scratch import BAND, PACK, round_sums, take_notes
+from asmgen.kernels.common.engines import Offer
 from asmgen.kernels.common.plans import ceil_div, scratch
 from asmgen.ptx import f32
 from asmgen.runtime import ArrayView, tuned

@@ -8,9 +8,10 @@ from collections.abc import Hashable, Sequence
 from typing import Protocol
 
 from asmgen import Device, DType, Module, Target
-from asmgen.kernels.attention.engines import Engine, Offer, Request
+from asmgen.kernels.attention.engines import Engine, Request
 from asmgen.kernels.attention.hopper import Attention, Design, Sizes
 from asmgen.kernels.attention.schedule import paired_heads
+from asmgen.kernels.common.engines import Offer
 from asmgen.ptx import bf16, f16
 from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle, tuned
 

@@ -13,9 +13,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from asmgen import DType, lang
-from asmgen.kernels.block_products import streams
-from asmgen.kernels.block_products.cores import general_multiplier
-from asmgen.kernels.block_products.multipliers import Multiplier, Sums
+from asmgen.kernels.common.block_products import streams
+from asmgen.kernels.common.block_products.cores import general_multiplier
+from asmgen.kernels.common.block_products.multipliers import Multiplier, Sums
 from asmgen.kernels.common.parts import follow_previous, pairwise, unravel
 from asmgen.kernels.common.plans import ceil_div
 from asmgen.lang import Tensor, f32

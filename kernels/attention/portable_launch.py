@@ -7,9 +7,11 @@ from collections.abc import Callable, Generator, Sequence
 
 from asmgen import Device, DType, Module, Target, lang
 from asmgen.kernels.attention import portable
-from asmgen.kernels.attention.engines import Engine, Offer, Request
-from asmgen.kernels.block_products.packing import packed
-from asmgen.kernels.common.plans import FLOATS, TARGETS, Launch, Plan, ceil_div, run, scratch
+from asmgen.kernels.attention.engines import Engine, Request
+from asmgen.kernels.common.checks import FLOATS
+from asmgen.kernels.common.copies.packing import packed
+from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.plans import TARGETS, Launch, Plan, ceil_div, run, scratch
 from asmgen.lang import f32
 from asmgen.runtime import ArrayView, view_of
 

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
-from asmgen import Device, lang
-from asmgen.kernels.common import turning
-from asmgen.kernels.common.checks import checked_result, overlap
-from asmgen.kernels.common.plans import Plan, run, scratch
-from asmgen.runtime import ArrayView, device_for, empty_like, view_of
-
-_UNSIGNED = {dtype.size: dtype for dtype in (lang.u8, lang.u16, lang.u32, lang.u64)}
+from asmgen import Device
+from asmgen.kernels.common.checks import checked_result
+from asmgen.kernels.common.copies.moves import copy_to
+from asmgen.kernels.common.plans import Plan, resident, run, scratch
+from asmgen.kernels.common.views import overlaps
+from asmgen.kernels.families import Shape
+from asmgen.runtime import ArrayView, device_for, empty_like
 
 
 def deliver(
     plan: Callable[..., Plan],
     operands: Sequence[ArrayView | None],
-    shape: tuple[int, ...],
+    shape: Shape,
     out: Any,
     device: Device | str | None,
     *,
@@ -28,30 +27,22 @@ def deliver(
 
     The plan can write over any of the first `in_place` operands, element for element.
     """
-    first = operands[0]
-    assert first is not None
-    chosen = device_for(*operands, out, device=device)
-    out = empty_like(first, shape) if out is None else out
-    result = checked_result(view_of(out), shape, first.dtype)
+    assert operands[0] is not None
+    chosen, dtype = device_for(*operands, out, device=device), operands[0].dtype
+    out = empty_like(resident(operands, chosen), shape, dtype) if out is None else out
+    result = checked_result(out, shape, dtype)
     if not result.size:
         return out
     if any(
-        each and overlap(result, each) and not (place < in_place and _coincide(result, each))
+        each and overlaps(result, each) and not (place < in_place and _coincide(result, each))
         for place, each in enumerate(operands)
     ):
-        between = scratch(chosen, result, shape, result.dtype)
+        between = scratch(chosen, result, shape, dtype)
         run(plan(chosen, between, *operands), chosen)
-        run(move(chosen, result, between), chosen)
+        copy_to(result, between, chosen)
     else:
         run(plan(chosen, result, *operands), chosen)
     return out
-
-
-def move(
-    device: Device, to: ArrayView, source: ArrayView, plan: Callable[..., Plan] = turning.fastest
-) -> Plan:
-    """Copy as plain bits, so that all types of one size share their kernels."""
-    return plan(device, *(replace(view, dtype=_UNSIGNED[view.dtype.size]) for view in (to, source)))
 
 
 def _coincide(one: ArrayView, other: ArrayView) -> bool:

@@ -1,4 +1,4 @@
-"""What portable kernels share on the device. A pack is the run of elements that one access moves."""
+"""What kernels in `lang` share on the device. A pack is the run of elements that one access moves."""
 
 from __future__ import annotations
 

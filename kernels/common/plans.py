@@ -1,22 +1,16 @@
-"""What the host does for a portable kernel. A plan is a generator of launches, which `run` makes."""
+"""What the host does for a kernel in `lang`. A plan is a generator of launches, which `run` makes."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from asmgen import Device, DType, Module, Target, UsageError, lang
-from asmgen.kernels.common import batches
+from asmgen import Device, DType, Module, Target, lang
+from asmgen.kernels.families import Shape
 from asmgen.runtime import ArrayView, empty_like, view_of
 
-FLOATS = (lang.f32, lang.bf16, lang.f16)
 TARGETS = ("sm_75", "gfx90a", "gfx942", "gfx950", "gfx1100")
-PACK_BYTES = 16
-"""The widest access of either vendor."""
 
 _THREADS_PER_MULTIPROCESSOR = 2048
 
@@ -45,14 +39,19 @@ class Way(NamedTuple):
 _planned: ContextVar[list[Launch] | None] = ContextVar("planned", default=None)
 
 
-@contextmanager
-def planning() -> Iterator[list[Launch]]:
-    """Meanwhile, this thread's launches are listed and not made."""
+def launches_of(
+    function: Callable[..., Any], shapes: Sequence[Shape], variant: str, target: Target | str, dtype: DType
+) -> list[Launch]:
+    """What a public function would launch for operands of these shapes. Nothing is built or run."""
+    import numpy as np
+
+    operands = [np.empty(shape, dtype.numpy) for shape in shapes]
     token = _planned.set(launches := list[Launch]())
     try:
-        yield launches
+        function(*operands, variant=variant, device=Device(f"sim:{target}"))
     finally:
         _planned.reset(token)
+    return launches
 
 
 def run(plan: Plan, device: Device) -> None:
@@ -63,55 +62,18 @@ def run(plan: Plan, device: Device) -> None:
         kernel.launch(*arguments, grid=blocks, device=device, overlap=overlap, **constants)
 
 
-def scratch(device: Device, like: ArrayView, shape: tuple[int, ...], dtype: DType) -> ArrayView:
+def resident(operands: Sequence[ArrayView | None], device: Device) -> ArrayView:
+    """The operand whose kind of array a new result is: the first on `device`, or else the first."""
+    given = [each for each in operands if each]
+    return next((each for each in given if each.device == device.name), given[0])
+
+
+def scratch(device: Device, like: ArrayView, shape: Shape, dtype: DType) -> ArrayView:
     """A new array on `device`, from the library of `like` if that is there too."""
+    # The array's own library knows when memory that was used on its streams can be used again.
     return view_of(
         empty_like(like, shape, dtype) if like.device == device.name else device.empty(shape, dtype)
     )
-
-
-def require_type(function: str, view: ArrayView, dtypes: Sequence[DType], name: str = "arrays") -> None:
-    if view.dtype not in dtypes:
-        raise UsageError(f"{function} takes {name} of {', '.join(map(str, dtypes))}, not of {view.dtype}")
-
-
-def permuted(view: ArrayView, axes: Sequence[int]) -> ArrayView:
-    """`view` with these of its axes, in this order."""
-    shape, strides = (tuple(sides[axis] for axis in axes) for sides in (view.shape, view.strides))
-    return replace(view, shape=shape, strides=strides)
-
-
-def extended(view: ArrayView, size: int = 1, stride: int = 1) -> ArrayView:
-    """`view` with one more axis at its end."""
-    return replace(view, shape=(*view.shape, size), strides=(*view.strides, stride))
-
-
-def simplified(*views: ArrayView, kept: int = 0) -> batches.Views:
-    """The views with their axes but the last `kept` in the order of the first's memory, and then merged.
-
-    At least one such axis remains.
-    """
-    first, cut = views[0], views[0].ndim - kept
-    order = [*sorted(range(cut), key=lambda axis: -abs(first.strides[axis])), *range(cut, first.ndim)]
-    merged = batches.merged(*(permuted(view, order) for view in views), kept=kept)
-    if merged[0].ndim > kept:
-        return merged
-    return [batches.broadcast(view, (1,), kept) for view in merged]
-
-
-def pack_width(*views: ArrayView) -> int:
-    """How many elements along the last axis one access can move, at any multiple of that many.
-
-    A view that repeats one element along that axis sets no limit.
-    """
-    width = PACK_BYTES // views[0].dtype.size
-    for view in views:
-        *outer, last = view.strides
-        if last not in (0, 1):
-            return 1
-        if last:
-            width = math.gcd(width, view.address // view.dtype.size, *outer)
-    return width
 
 
 def resident_threads(device: Device) -> int:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from asmgen import Device, DType, Module, Target, UsageError, as_target
 from asmgen.kernels.common import batches
+from asmgen.kernels.common.copies.moves import clear
+from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.views import following
 from asmgen.kernels.gemm.amd_designs import MFMA, WMMA, Design, designs, ranked
-from asmgen.kernels.gemm.engines import Engine, Offer, Request, Role
-from asmgen.kernels.strided import copy_matrix
+from asmgen.kernels.gemm.engines import Engine, Request, Role
 from asmgen.ptx import bf16, f16, f32, f64, s8, s32
 from asmgen.runtime import ArrayView, LoadedKernel, tuned
 
@@ -88,17 +89,15 @@ def _launch(request: Request, matrices: Sequence[ArrayView], bias: ArrayView | N
     orders = by_columns(a), by_columns(b)
     gemm = _gemm(design, (a.dtype, b.dtype, c.dtype), orders, c.ndim - 2, bias_axis, request.activation)
     for factor in (a, b.T):
-        _clear_tail(factor, request.device)
+        clear_tail(factor, request.device)
     ending = () if bias is None else (bias, *bias.strides)
     _load(gemm, request.device).launch(*arguments(a, b, c), *ending, grid=design.blocks(c.shape))
 
 
-def _clear_tail(factor: ArrayView, device: Device) -> None:
-    """Rows along K that end inside a piece are those of a padded copy, whose padding would be summed."""
-    if not by_columns(factor) and _tail(factor):
-        end = factor.address + factor.shape[-1] * factor.dtype.size
-        tail = replace(factor, address=end, shape=(*factor.shape[:-1], _tail(factor)))
-        copy_matrix(batches.unrepeated(tail), None, device)
+def clear_tail(lines: ArrayView, device: Device) -> None:
+    """Rows that end inside a piece are those of a padded copy, whose padding would be summed."""
+    if not by_columns(lines):
+        clear(batches.unrepeated(following(lines, _tail(lines))), device)
 
 
 def _gemm(*settings: Any) -> Gemm:

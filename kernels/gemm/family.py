@@ -1,65 +1,28 @@
-"""The engines that `matmul` has, and how the catalogue lists them."""
+"""How the catalogue lists `matmul`, the further families that its engines belong to, and `sgemm`."""
 
 from __future__ import annotations
 
-import functools
 import math
 import operator
-from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from asmgen import DType, UsageError
-from asmgen.kernels.families import Family, normal, step
-from asmgen.kernels.gemm.amd_launch import CDNA, RDNA
-from asmgen.kernels.gemm.blackwell.launch import BLACKWELL
-from asmgen.kernels.gemm.engines import Engine, as_variant
-from asmgen.kernels.gemm.ladder.launch import LADDER
-from asmgen.kernels.gemm.launch import HOPPER
-from asmgen.kernels.gemm.portable.engines import FUSED_ADDS, MMA_SYNC
-from asmgen.ptx import f32, s32
-
-ENGINES: tuple[Engine, ...] = (HOPPER, *BLACKWELL, CDNA, RDNA, MMA_SYNC, FUSED_ADDS, LADDER)
-"""A call is served by the first that has its variant, its target and its type."""
-
-DTYPES = tuple(
-    dict.fromkeys(dtype for engine in ENGINES for dtypes in engine.dtypes.values() for dtype in dtypes)
-)
-
-_AUTOMATIC = "Chooses a design by the GPU, the type and the shape."
+from asmgen import DType
+from asmgen.kernels.common.engines import as_variant, dtypes_of
+from asmgen.kernels.common.plans import TARGETS
+from asmgen.kernels.families import Family, Variant, normal, step
+from asmgen.kernels.gemm.matmul import DTYPES, ENGINES, engines_with, matmul, result_type
+from asmgen.kernels.gemm.portable.designs import FMA
+from asmgen.kernels.gemm.portable.launch import module
+from asmgen.kernels.gemm.portable.steps import STEPS
+from asmgen.kernels.gemm.sgemm import SUMMARIES, sgemm
+from asmgen.ptx import f32
 
 
-def result_type(dtype: DType) -> DType:
-    return s32 if dtype.is_integer else dtype
-
-
-@functools.lru_cache(256)
-def engines_with(wanted: str) -> tuple[str, Sequence[Engine]]:
-    """The variant that `wanted` names, by its name or its catalogue id, and the engines that have it."""
-    family, _, name = wanted.rpartition("/")
-    engines = [each for each in ENGINES if name in each.variants and family in ("", _family_of(each, name))]
-    if not engines:
-        ids = (f"{_family_of(each, name)}/{name}" for each in ENGINES for name in each.variants)
-        known = ", ".join(dict.fromkeys(each.removeprefix("matmul/") for each in ids))
-        raise UsageError(f"matmul has no variant {wanted!r}; it has {known}")
-    return name, engines
-
-
-def families(matmul: Callable[..., Any]) -> list[Family]:
-    """matmul itself, and each further family that an engine belongs to."""
-    return [_family(name, matmul) for name in dict.fromkeys(engine.family for engine in ENGINES)]
-
-
-def _family_of(engine: Engine, variant: str) -> str:
-    return "matmul" if variant == "auto" else engine.family
-
-
-def _family(family: str, matmul: Callable[..., Any]) -> Family:
-    offers = [(name, each) for each in ENGINES for name in each.variants if _family_of(each, name) == family]
-    variants = {
-        name: as_variant(name, engines_with(f"{family}/{name}")[1], _AUTOMATIC if name == "auto" else None)
-        for name, _ in offers
-    }
-    taken = {dtype for _, engine in offers for dtypes in engine.dtypes.values() for dtype in dtypes}
+def _family(family: str) -> Family:
+    offers = [(name, each) for each in ENGINES for name in each.variants if each.family_of(name) == family]
+    variants = {name: as_variant(*engines_with(f"{family}/{name}")) for name, _ in offers}
+    taken = dtypes_of([engine for _, engine in offers])
     return Family(
         name=family,
         function=matmul,
@@ -87,3 +50,31 @@ def _family(family: str, matmul: Callable[..., Any]) -> Family:
 def _allowed(dtype: DType, m: int, n: int, k: int) -> float:
     """A narrow result is rounded once. In a wide one, the K roundings of the sum add up as a random walk."""
     return step(dtype) * (1 if dtype.bits < f32.bits else 2 * math.sqrt(k))
+
+
+SCALES: dict[str, Any] = {"alpha": 1.5, "beta": -0.5}
+"""Those of the catalogue's problems."""
+
+
+_DESIGNS = {"auto": FMA["128x128"].design, **STEPS}
+
+
+_SGEMM = Family(
+    name="sgemm",
+    function=partial(sgemm, **SCALES),
+    variants={
+        name: Variant(SUMMARIES[name], TARGETS, partial(module, each)) for name, each in _DESIGNS.items()
+    },
+    dtypes=(f32,),
+    axes=("M", "N", "K"),
+    operands=normal(lambda m, n, k: [(m, k), (k, n), (m, n)]),
+    reference=lambda a, b, c: SCALES["alpha"] * (a @ b) + SCALES["beta"] * c,
+    flops=lambda m, n, k: 2 * m * n * k,
+    results=lambda dtype, m, n, k: [((m, n), dtype)],
+    # The roundings of the sum add up as a random walk.
+    allowed=lambda dtype, m, n, k: 2 * step(dtype) * math.sqrt(k + 2),
+    checked=((1, 1, 1), (132, 136, 40), (77, 131, 45)),
+    timed=((4096, 4096, 4096),),
+)
+
+FAMILIES = (*map(_family, dict.fromkeys(engine.family for engine in ENGINES)), _SGEMM)

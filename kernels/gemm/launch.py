@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from asmgen import Device, DType, Module, Target, ptx
+from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.loading import load
 from asmgen.kernels.gemm.choice import Choice, is_aligned, ranked
 from asmgen.kernels.gemm.counts import Sizes
 from asmgen.kernels.gemm.designs import DESIGNS
-from asmgen.kernels.gemm.engines import Engine, Offer, Request, tma_takes
-from asmgen.kernels.gemm.hopper import NAME, Design, Gemm
+from asmgen.kernels.gemm.engines import Engine, Request, tma_takes
+from asmgen.kernels.gemm.hopper import Design, Gemm
 from asmgen.kernels.gemm.unaligned import multiply_unaligned
-from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle, tuned
-from asmgen.tile import Tile
+from asmgen.runtime import ArrayView, tma_obstacle, tuned
+
+tiles_of = functools.cache(Gemm.tiles)
 
 
 def _launch(request: Request, matrices: Sequence[ArrayView], bias: ArrayView | None) -> None:
@@ -38,8 +41,9 @@ def _launch(request: Request, matrices: Sequence[ArrayView], bias: ArrayView | N
     design, transposed = (named, gemm.c_column_major) if named else _fastest(gemm, sizes, request.device)
     if transposed:
         gemm, sizes, matrices = gemm.transposed(), sizes.transposed(), (b.T, a.T, c.T)
-    kernel, resident, tiles = _load(replace(gemm, design=design), request.device)
-    maps = [tile.tensor_map(matrix) for tile, matrix in zip(tiles, matrices, strict=True)]
+    gemm = replace(gemm, design=design)
+    kernel, resident = load(gemm, request.device)
+    maps = [tile.tensor_map(matrix) for tile, matrix in zip(tiles_of(gemm), matrices, strict=True)]
     ending = () if bias is None else (bias, *bias.strides)
     kernel.launch(
         *maps, *sizes.result, sizes.k, *ending, grid=design.blocks(sizes.result, resident), overlap=True
@@ -49,13 +53,6 @@ def _launch(request: Request, matrices: Sequence[ArrayView], bias: ArrayView | N
 def _fastest(gemm: Gemm, sizes: Sizes, device: Device) -> Choice:
     orders = (gemm.a_column_major, gemm.b_column_major, gemm.c_column_major)
     return tuned(device, ("matmul", gemm.dtype, sizes, orders), ranked(gemm, sizes, device))
-
-
-@functools.cache
-def _load(gemm: Gemm, device: Device) -> tuple[LoadedKernel, int, Sequence[Tile]]:
-    """The kernel on `device`, how many of its blocks run there at once, and its tiles."""
-    kernel = device.load(gemm.module(device.target))[NAME]
-    return kernel, kernel.resident_blocks(), gemm.tiles()
 
 
 def _offer(design: Design) -> Offer:

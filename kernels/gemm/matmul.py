@@ -2,19 +2,40 @@
 
 from __future__ import annotations
 
-import itertools
+import functools
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from asmgen import Device, DeviceError, DType, UsageError
+from asmgen import Device, DType, UsageError
 from asmgen.kernels.common import batches
-from asmgen.kernels.common.checks import LONGEST_SIDE, checked_result, overlap
+from asmgen.kernels.common.checks import (
+    LONGEST_SIDE,
+    checked_array,
+    checked_result,
+    joint_shape,
+    require_factors,
+)
+from asmgen.kernels.common.copies.moves import copy_to
+from asmgen.kernels.common.copies.padding import holding, padded_lines, padded_rows, zero_factors
+from asmgen.kernels.common.engines import dtypes_of, serving
+from asmgen.kernels.common.plans import resident
+from asmgen.kernels.common.views import overlaps, with_axis
 from asmgen.kernels.families import Shape
-from asmgen.kernels.gemm.engines import Engine, Request, Role, first_fit
-from asmgen.kernels.gemm.family import DTYPES, engines_with, result_type
-from asmgen.kernels.strided import copy_matrix, padded_like, zero_columns
+from asmgen.kernels.gemm.amd_launch import CDNA, RDNA
+from asmgen.kernels.gemm.blackwell.launch import BLACKWELL
+from asmgen.kernels.gemm.engines import Engine, Request, Role
+from asmgen.kernels.gemm.ladder.launch import LADDER
+from asmgen.kernels.gemm.launch import HOPPER
+from asmgen.kernels.gemm.portable.engines import FUSED_ADDS, MMA_SYNC
+from asmgen.ptx import s32
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 from asmgen.tile import ACTIVATIONS
+
+ENGINES: tuple[Engine, ...] = (HOPPER, *BLACKWELL, CDNA, RDNA, MMA_SYNC, FUSED_ADDS, LADDER)
+"""A call is served by the first that has its variant, its target and its type."""
+
+DTYPES = dtypes_of(ENGINES)
 
 
 @repeatable
@@ -41,36 +62,44 @@ def matmul(
     name, engines = engines_with(wanted)
     left, right = view_of(a), view_of(b)
     shape, dtype = _result_shape(left.shape, right.shape), _result_type(left.dtype, right.dtype)
-    vector = None if bias is None else _checked_bias(view_of(bias), right, dtype)
-    result = None if out is None else checked_result(view_of(out), shape, dtype)
+    vector = None if bias is None else checked_array("bias", bias, right.shape[1:][-1:] or (1,), dtype)
+    result = None if out is None else checked_result(out, shape, dtype)
     _check_activation(activation, dtype)
     device = device_for(left, right, vector, result, device=device)
-    engine = first_fit(engines, device.target, left.dtype)
-    if engine is None:
-        targets = [name for each in engines for name, dtypes in each.dtypes.items() if left.dtype in dtypes]
-        where = f"only for {', '.join(dict.fromkeys(targets))}" if targets else "for no GPU"
-        raise DeviceError(f"matmul has {wanted} in {left.dtype} {where}, and {device} is {device.target}")
+    engine = serving(engines, device, left.dtype, f"matmul has {wanted}")
     if not engine.fuses and (bias is not None or activation is not None):
         raise UsageError(f"the variant {wanted} takes no bias or activation")
     if result is None:
-        out = empty_like(b if left.device != device.name == right.device else a, shape, dtype)
+        out = empty_like(resident((left, right, vector), device), shape, dtype)
         result = view_of(out)
     if 0 not in shape:
         _multiply(engine, Request(device, name, activation), left, right, result, vector)
     return out
 
 
+@functools.lru_cache(256)
+def engines_with(wanted: str) -> tuple[str, Sequence[Engine]]:
+    """The variant that `wanted` names, by its name or its catalogue id, and the engines that have it."""
+    family, _, name = wanted.rpartition("/")
+    engines = [each for each in ENGINES if name in each.variants and family in ("", each.family_of(name))]
+    if not engines:
+        ids = (f"{each.family_of(name)}/{name}" for each in ENGINES for name in each.variants)
+        known = ", ".join(dict.fromkeys(each.removeprefix("matmul/") for each in ids))
+        raise UsageError(f"matmul has no variant {wanted!r}; it has {known}")
+    return name, engines
+
+
+def result_type(dtype: DType) -> DType:
+    return s32 if dtype.is_integer else dtype
+
+
 def _result_shape(a: Shape, b: Shape) -> Shape:
     if not a or not b:
         raise UsageError(f"matmul takes vectors, matrices or batches of them, got the shapes {a} and {b}")
-    if a[-1] != b[-2:][0]:
-        raise UsageError(f"matmul can't multiply {a} by {b}: a's columns must match b's rows")
-    if max(*a, *b) > LONGEST_SIDE:
-        raise UsageError(f"a side of an array can be at most {LONGEST_SIDE}, unlike in {a} × {b}")
-    pairs = [*itertools.zip_longest(a[-3::-1], b[-3::-1], fillvalue=1)][::-1]
-    if any(one != other and 1 not in (one, other) for one, other in pairs):
+    require_factors("matmul", a, b)
+    batch = joint_shape(a[:-2], b[:-2])
+    if batch is None:
         raise UsageError(f"the batches {a[:-2]} and {b[:-2]} don't broadcast: sizes must be equal, or 1")
-    batch = tuple(other if one == 1 else one for one, other in pairs)
     return batch + a[-2:-1] + b[1:][-1:]
 
 
@@ -78,13 +107,6 @@ def _result_type(a: DType, b: DType) -> DType:
     if a is not b or a not in DTYPES:
         raise UsageError(f"matmul takes two arrays of one of {', '.join(map(str, DTYPES))}; got {a} and {b}")
     return result_type(a)
-
-
-def _checked_bias(bias: ArrayView, b: ArrayView, dtype: DType) -> ArrayView:
-    shape = b.shape[1:][-1:] or (1,)
-    if bias.shape != shape or bias.dtype is not dtype:
-        raise UsageError(f"bias must be {shape} of {dtype}, got {bias.shape} of {bias.dtype}")
-    return bias
 
 
 def _check_activation(activation: object, dtype: DType) -> None:
@@ -98,27 +120,27 @@ def _multiply(
     engine: Engine, request: Request, a: ArrayView, b: ArrayView, c: ArrayView, bias: ArrayView | None
 ) -> None:
     device = request.device
-    in_place = any(overlap(c, each) for each in (a, b, bias) if each is not None)
+    in_place = overlaps(c, a, b, bias)
     a, b, c = _as_matrices(a, b, c)
-    if not a.shape[-1]:  # A tensor map can't be empty, and a product of zeros one deep is the same.
-        a, b = zero_columns(a, device), zero_columns(b.T, device).T
+    if not a.shape[-1]:
+        a, b = zero_factors(a, b, device)
     a = _readable(engine, a, "a", device)
     if engine.bypass and not in_place and engine.bypass(request, (a, b, c), bias):
         return
     b = _readable(engine, b, "b", device)
-    result = c if not in_place and _is_taken(engine, c, "c") else _room(engine, c, "c", device)
+    room = padded_lines if engine.writes_columns else padded_rows
+    result = c if not in_place and _is_taken(engine, c, "c") else room(c, device)
     for part in batches.parts((a, b, result), engine.batch_axes):
         engine.launch(request, part, bias)
-    if result is not c:
-        copy_matrix(c, result, device)
+    copy_to(c, result, device)
 
 
 def _as_matrices(a: ArrayView, b: ArrayView, c: ArrayView) -> batches.Views:
     """The same product, of matrices that share as few leading axes as can be."""
     if b.ndim == 1:
-        b, c = _with_axis(b, 1), _with_axis(c, c.ndim)
+        b, c = with_axis(b, 1), with_axis(c, c.ndim)
     if a.ndim == 1:
-        a, c = _with_axis(a, 0), _with_axis(c, c.ndim - 1)
+        a, c = with_axis(a, 0), with_axis(c, c.ndim - 1)
     a, b, c = batches.merged(*(batches.broadcast(each, c.shape[:-2]) for each in (a, b, c)))
     # Matrices that all meet the same B, as in a linear layer, make better tiles as one tall matrix.
     if c.ndim > 2 and b.strides[-3] == 0:
@@ -129,22 +151,8 @@ def _as_matrices(a: ArrayView, b: ArrayView, c: ArrayView) -> batches.Views:
     return a, b, c
 
 
-def _with_axis(view: ArrayView, axis: int) -> ArrayView:
-    shape, strides = ((*sides[:axis], 1, *sides[axis:]) for sides in (view.shape, view.strides))
-    return replace(view, shape=shape, strides=strides)
-
-
 def _is_taken(engine: Engine, view: ArrayView, role: Role) -> bool:
     return all(engine.takes(part, role) for (part,) in batches.parts([view], engine.batch_axes))
-
-
-def _room(engine: Engine, like: ArrayView, role: Role, device: Device) -> ArrayView:
-    """New matrices of this shape, in an order that `engine` takes."""
-    room = padded_like(like, device)
-    if not _is_taken(engine, room, role):
-        by_rows = room.strides[-1] == 1
-        room = padded_like(like.T, device, by_rows=True).T if by_rows else padded_like(like, device, True)
-    return replace(room, shape=like.shape)
 
 
 def _readable(engine: Engine, view: ArrayView, role: Role, device: Device) -> ArrayView:
@@ -152,6 +160,5 @@ def _readable(engine: Engine, view: ArrayView, role: Role, device: Device) -> Ar
     if _is_taken(engine, view, role):
         return view
     source = batches.unrepeated(view)
-    copy = _room(engine, source, role, device)
-    copy_matrix(copy, source, device)
+    copy = holding(padded_lines(source, device), source, device)
     return batches.broadcast(copy, view.shape[:-2])

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from asmgen import DType, Module, Target, ptx
+from asmgen.kernels.common.loading import build
 from asmgen.kernels.gemm.hopper import Design, Gemm, GemmKernel
 from asmgen.kernels.grouped.schedule import Counts, GroupSchedule
-from asmgen.ptx import Ptr, Value, ops, s32, s64
+from asmgen.ptx import Ptr, Value, s32, s64
 from asmgen.tile import Tile, Work, elect_one, warp_index
 
 NAME = "grouped_matmul"
@@ -33,10 +34,7 @@ class GroupedGemm:
         return Gemm(self.design, self.dtype, b_column_major=self.b_column_major, batch_axes=2)
 
     def module(self, target: Target | str) -> Module:
-        with ptx.Builder(target, NAME) as builder:
-            _Kernel(self).run()
-            ops.ret()
-        return builder.module()
+        return build(target, NAME, lambda: _Kernel(self).run())
 
 
 class _Kernel(GemmKernel):

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from asmgen import Device, DeviceError, DType, Module, Target, UsageError
-from asmgen.kernels.common.checks import LONGEST_SIDE, checked_result
-from asmgen.kernels.families import Family, Shape, Variant
-from asmgen.kernels.gemm.designs import fitted
-from asmgen.kernels.grouped import problems
-from asmgen.kernels.grouped.hopper import NAME, GroupedGemm
+from asmgen import Device, DeviceError, UsageError
+from asmgen.kernels.common.checks import checked_result, require_factors
+from asmgen.kernels.common.plans import resident
+from asmgen.kernels.families import Shape, variant_name
+from asmgen.kernels.grouped.hopper import NAME
 from asmgen.kernels.grouped.launch import multiply
 from asmgen.ptx import bf16, f16, s32, s64, u32, u64
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 
-_TARGET = "sm_90a"
+TARGET = "sm_90a"
+DTYPES = (bf16, f16)
 
 _AXES_OF_A = {"contiguous": ("M", "K"), "masked": ("G", "M", "K")}
 _COUNT_TYPES = (s32, s64, u32, u64)
@@ -42,15 +42,15 @@ def grouped_matmul(
     In a list or a host array, such counts are refused.
     """
     left, right = view_of(a), view_of(b)
-    _check_operands(left, right, None if variant is None else GROUPED_MATMUL.variant_name(variant))
+    _check_operands(left, right, None if variant is None else variant_name(NAME, _AXES_OF_A, variant))
     shape = (*left.shape[:-1], right.shape[-1])
     sizes = _checked_counts(counts, right.shape[0], left.shape)
-    result = None if out is None else checked_result(view_of(out), shape, left.dtype)
+    result = None if out is None else checked_result(out, shape, left.dtype)
     device = device_for(left, right, sizes, result, device=device)
-    if _TARGET not in device.target.provides:
-        raise DeviceError(f"{NAME} needs a Hopper GPU ({_TARGET}), and {device.name} is {device.target}")
+    if TARGET not in device.target.provides:
+        raise DeviceError(f"{NAME} needs a Hopper GPU ({TARGET}), and {device.name} is {device.target}")
     if result is None:
-        out = empty_like(b if left.device != device.name == right.device else a, shape)
+        out = empty_like(resident((left, right), device), shape)
         result = view_of(out)
     if result.size and sizes.size:
         multiply(left, right, result, sizes, device)
@@ -63,14 +63,11 @@ def _check_operands(a: ArrayView, b: ArrayView, variant: str | None) -> None:
         wanted = " or ".join(f"({', '.join(axes)})" for axes in allowed)
         name = f"{NAME}/{variant}" if variant else NAME
         raise UsageError(f"{name} takes a of {wanted} and b of (G, K, N), got {a.shape} and {b.shape}")
-    if a.shape[-1] != b.shape[1]:
-        raise UsageError(f"{NAME} can't multiply {a.shape} by {b.shape}: a's columns must match b's rows")
+    require_factors(NAME, a.shape, b.shape)
     if a.ndim == 3 and a.shape[0] != b.shape[0]:
         raise UsageError(f"a has {a.shape[0]} groups and b has {b.shape[0]}, which must be as many")
-    if a.dtype is not b.dtype or a.dtype not in GROUPED_MATMUL.dtypes:
+    if a.dtype is not b.dtype or a.dtype not in DTYPES:
         raise UsageError(f"{NAME} takes two arrays of bf16 or two of f16, got {a.dtype} and {b.dtype}")
-    if max(*a.shape, *b.shape) > LONGEST_SIDE:
-        raise UsageError(f"a side can be at most {LONGEST_SIDE}, unlike in {a.shape} × {b.shape}")
 
 
 def _checked_counts(counts: Any, groups: int, a: Shape) -> ArrayView:
@@ -91,27 +88,3 @@ def _checked_counts(counts: Any, groups: int, a: Shape) -> ArrayView:
     if len(a) == 2 and (total := sum(map(int, given))) > a[0]:
         raise UsageError(f"the counts add up to {total}, and a has {a[0]} rows; give sizes, not offsets")
     return view_of(given.astype(np.int32))
-
-
-def _variant(summary: str, packed: bool) -> Variant:
-    def module(target: Target | str, dtype: DType) -> Module:
-        return GroupedGemm(fitted(128, 256), dtype, packed).module(target)
-
-    return Variant(summary, (_TARGET,), module, operands=None if packed else problems.masked)
-
-
-GROUPED_MATMUL = Family(
-    name=NAME,
-    function=grouped_matmul,
-    variants={
-        "contiguous": _variant("The groups' rows lie one after another.", packed=True),
-        "masked": _variant("Each group has a matrix, of which only the first rows count.", packed=False),
-    },
-    dtypes=(bf16, f16),
-    axes=("G", "M", "N", "K"),
-    operands=problems.contiguous,
-    reference=problems.reference,
-    flops=lambda g, m, n, k: 2 * g * m * n * k,
-    checked=((1, 1, 1, 1), (4, 130, 264, 136), (35, 1, 24, 45)),
-    timed=((8, 1024, 4096, 4096), (32, 256, 1536, 2048), (128, 64, 2048, 768), (32, 8, 2880, 2880)),
-)

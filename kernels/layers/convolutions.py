@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from asmgen import Device, UsageError
-from asmgen.kernels.block_products.packing import is_packed
 from asmgen.kernels.common import batches
+from asmgen.kernels.common.checks import checked_layer
+from asmgen.kernels.common.copies.packing import is_packed
 from asmgen.kernels.common.delivery import deliver
-from asmgen.kernels.common.plans import Plan, Way, permuted
+from asmgen.kernels.common.plans import Plan, Way
+from asmgen.kernels.common.views import permuted, split
 from asmgen.kernels.families import variant_name
 from asmgen.kernels.gemm.matmul import matmul
 from asmgen.kernels.layers import direct
-from asmgen.kernels.layers.geometry import Geometry
 from asmgen.kernels.layers.implicit import plan_implicit
-from asmgen.kernels.layers.operands import require_floats, split
+from asmgen.kernels.layers.problem import Convolution, Geometry
 from asmgen.runtime import ArrayView, repeatable
 
 Steps = int | Sequence[int]
@@ -28,22 +29,16 @@ _LONGEST_STEP = 1 << 28
 """A coordinate that is so far outside an image still fits in the type of its indices."""
 
 
-def _plan_fastest(
-    device: Device,
-    out: ArrayView,
-    x: ArrayView,
-    weight: ArrayView,
-    bias: ArrayView | None,
-    geometry: Geometry,
-) -> Plan:
+def _plan_fastest(device: Device, problem: Convolution) -> Plan:
+    out, x, weight, bias, geometry = problem
     if weight.shape[1] < _FEWEST_FILTERS or weight.shape[2] < _FEWEST_CHANNELS:
-        return direct.plan_blocked(device, out, x, weight, bias, geometry)
+        return direct.plan_blocked(device, problem)
     is_pointwise = weight.shape[3:] == geometry.stride == (1, 1) and not any(geometry.padding)
     if is_pointwise and x.shape[1] == 1 and (a := _by_pixels(x)) and (c := _by_pixels(out)):
         bias = bias and permuted(bias, [1])
         matmul(a, permuted(weight, [2, 1]), bias=bias, out=c, device=device)
         return iter(())
-    return plan_implicit(device, out, x, weight, bias, geometry)
+    return plan_implicit(device, problem)
 
 
 def _by_pixels(images: ArrayView) -> ArrayView | None:
@@ -119,7 +114,7 @@ def _convolve(
     name = f"conv{axes}d"
     kin = ("conv2d_strided", "conv2d_depthwise") if axes == 2 else ()
     way = CONVOLUTION[variant_name(name, CONVOLUTION, variant, *kin)]
-    x, weight, bias = require_floats(name, x, weight, bias)
+    x, weight, bias = checked_layer(name, x, weight, bias)
     _check_shapes(name, axes, x, weight, groups)
     groups = int(groups)
     strides, gaps = _numbers("stride", stride, axes, 1), _numbers("dilation", dilation, axes, 1)
@@ -139,7 +134,8 @@ def _convolve(
             out, x, weight = (split(each, each.ndim - 1, 1) for each in (out, x, weight))
         out, x = (split(each if each.ndim == 4 else split(each, 0, 1), 1, groups) for each in (out, x))
         chosen = way.plan if x.size else direct.plan_naive
-        return chosen(device, out, x, split(weight, 0, groups), bias and split(bias, 0, groups), geometry)
+        weight, bias = split(weight, 0, groups), bias and split(bias, 0, groups)
+        return chosen(device, Convolution(out, x, weight, bias, geometry))
 
     return deliver(plan, [x, weight, bias], (*x.shape[: -axes - 1], weight.shape[0], *sides), out, device)
 

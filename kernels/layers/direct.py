@@ -7,13 +7,12 @@ import math
 from typing import Any, NamedTuple
 
 from asmgen import Device, lang
-from asmgen.kernels.block_products.multipliers import Sums
-from asmgen.kernels.common.delivery import move
+from asmgen.kernels.common.block_products.multipliers import Sums
+from asmgen.kernels.common.copies.moves import move
 from asmgen.kernels.common.parts import follow_previous, unravel
 from asmgen.kernels.common.plans import Launch, Plan, ceil_div, scratch
-from asmgen.kernels.layers.geometry import Geometry, Pair
+from asmgen.kernels.layers.problem import Convolution, Pair
 from asmgen.lang import Constant, Tensor, f32, s32
-from asmgen.runtime import ArrayView
 
 _THREADS = 256
 _MOST_FILTERS = 8
@@ -179,58 +178,31 @@ def _finish(out: Tensor, bias: Any, sums: Sums, first: Any, row: Any, column: An
                     out[channel, row + i, column + j] = total + added
 
 
-def plan_naive(
-    device: Device,
-    out: ArrayView,
-    x: ArrayView,
-    weight: ArrayView,
-    bias: ArrayView | None,
-    geometry: Geometry,
-) -> Plan:
-    yield _launch(direct, (out, x, weight, bias), geometry, Share(geometry.stride, geometry.dilation))
+def plan_naive(device: Device, problem: Convolution) -> Plan:
+    yield _launch(direct, problem, Share(problem.geometry.stride, problem.geometry.dilation))
 
 
-def plan_constant(
-    device: Device,
-    out: ArrayView,
-    x: ArrayView,
-    weight: ArrayView,
-    bias: ArrayView | None,
-    geometry: Geometry,
-) -> Plan:
-    if not weight.is_contiguous:
-        source, weight = weight, scratch(device, weight, weight.shape, weight.dtype)
-        yield from move(device, weight, source)
-    share = _unrolled(weight, geometry)._replace(filters=1)
+def plan_constant(device: Device, problem: Convolution) -> Plan:
+    if not (weight := problem.weight).is_contiguous:
+        problem = problem._replace(weight=scratch(device, weight, weight.shape, weight.dtype))
+        yield from move(device, problem.weight, weight)
+    share = _unrolled(problem)._replace(filters=1)
     # Loads of what is read-only may be moved before the wait for the previous kernel.
-    yield _launch(constant_filter, (out, x, weight, bias), geometry, share)._replace(overlap=False)
+    yield _launch(constant_filter, problem, share)._replace(overlap=False)
 
 
-def plan_blocked(
-    device: Device,
-    out: ArrayView,
-    x: ArrayView,
-    weight: ArrayView,
-    bias: ArrayView | None,
-    geometry: Geometry,
-) -> Plan:
-    share, (rows, columns) = _unrolled(weight, geometry), out.shape[3:]
+def plan_blocked(device: Device, problem: Convolution) -> Plan:
+    share, (rows, columns) = _unrolled(problem), problem.out.shape[3:]
     if rows >= _RUN:
         share = share._replace(rows=_RUN)
     elif columns >= 2 * _RUN * _APART:
         share = share._replace(columns=_RUN)
-    yield _launch(direct, (out, x, weight, bias), geometry, share)
+    yield _launch(direct, problem, share)
 
 
-def plan_tiled(
-    device: Device,
-    out: ArrayView,
-    x: ArrayView,
-    weight: ArrayView,
-    bias: ArrayView | None,
-    geometry: Geometry,
-) -> Plan:
-    share, rows = _unrolled(weight, geometry), 1 if out.shape[3] == 1 else 8
+def plan_tiled(device: Device, problem: Convolution) -> Plan:
+    out, x, weight, bias, geometry = problem
+    share, rows = _unrolled(problem), 1 if out.shape[3] == 1 else 8
     sides = [rows, _THREADS // rows, *weight.shape[3:]]
     # Long strides and wide filters make a patch too large, so whichever stretches it most is halved.
     while math.prod(share.reach(tile := (sides[0], sides[1]), taps := (sides[2], sides[3]))) > _MOST_PATCH:
@@ -243,14 +215,13 @@ def plan_tiled(
     yield Launch(tiled, (out, x, weight, bias, *geometry.padding), blocks, constants)
 
 
-def _unrolled(weight: ArrayView, geometry: Geometry) -> Share:
-    _, filters, _, height, width = weight.shape
+def _unrolled(problem: Convolution) -> Share:
+    (_, filters, _, height, width), (stride, _, dilation) = problem.weight.shape, problem.geometry
     taps = height if height <= _MOST_UNROLLED // 2 else 1, width if height * width <= _MOST_UNROLLED else 1
-    return Share(
-        geometry.stride, geometry.dilation, taps, ceil_div(filters, ceil_div(filters, _MOST_FILTERS))
-    )
+    return Share(stride, dilation, taps, ceil_div(filters, ceil_div(filters, _MOST_FILTERS)))
 
 
-def _launch(kernel: lang.Kernel, arrays: Any, geometry: Geometry, share: Share) -> Launch:
-    blocks = math.prod(_direct_blocks(arrays[0].shape, share))
+def _launch(kernel: lang.Kernel, problem: Convolution, share: Share) -> Launch:
+    *arrays, geometry = problem
+    blocks = math.prod(_direct_blocks(problem.out.shape, share))
     return Launch(kernel, (*arrays, *geometry.padding), blocks, {"share": share})

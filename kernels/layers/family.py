@@ -7,13 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from asmgen import Device, DType, Module, Target
-from asmgen.kernels.common.plans import FLOATS, TARGETS, Way, planning
+from asmgen import DType, Module, Target
+from asmgen.kernels.common.checks import FLOATS
+from asmgen.kernels.common.engines import as_variant
+from asmgen.kernels.common.plans import TARGETS, Way, launches_of
 from asmgen.kernels.families import Family, Shape, Variant, normal, step
-from asmgen.kernels.gemm.engines import as_variant
-from asmgen.kernels.gemm.family import engines_with
+from asmgen.kernels.gemm.matmul import engines_with
 from asmgen.kernels.layers import references
 from asmgen.kernels.layers.convolutions import CONVOLUTION, conv1d, conv2d
 from asmgen.kernels.layers.projection import PROJECTION, qkv_projection
@@ -47,10 +46,7 @@ def _family(
     def module(variant: str, target: Target | str, dtype: DType) -> Module:
         if ways[variant] is PROJECTION["auto"]:
             return _MATMUL.module(target, dtype)
-        operands = [np.empty(shape, dtype.numpy) for shape in shapes(*timed[0])]
-        with planning() as launches:
-            function(*operands, variant=variant, device=Device(f"sim:{target}"))
-        return launches[-1].module(target)
+        return launches_of(function, shapes(*timed[0]), variant, target, dtype)[-1].module(target)
 
     return Family(
         name=name,

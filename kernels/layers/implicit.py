@@ -11,13 +11,14 @@ from dataclasses import replace
 from typing import Any
 
 from asmgen import Device, lang
-from asmgen.kernels.block_products import streams
-from asmgen.kernels.block_products.cores import fastest_multiplier
-from asmgen.kernels.block_products.multipliers import Multiplier, Sums
-from asmgen.kernels.block_products.packing import packed
+from asmgen.kernels.common.block_products import streams
+from asmgen.kernels.common.block_products.cores import fastest_multiplier
+from asmgen.kernels.common.block_products.multipliers import Multiplier, Sums
+from asmgen.kernels.common.copies.packing import packed
 from asmgen.kernels.common.parts import follow_previous, unravel
-from asmgen.kernels.common.plans import Launch, Plan, ceil_div, pack_width, permuted
-from asmgen.kernels.layers.geometry import Geometry
+from asmgen.kernels.common.plans import Launch, Plan, ceil_div
+from asmgen.kernels.common.views import pack_width, permuted
+from asmgen.kernels.layers.problem import Convolution, Geometry
 from asmgen.lang import Tensor, s32, u32
 from asmgen.runtime import ArrayView
 
@@ -126,14 +127,8 @@ def _store(unit: Multiplier, out: Tensor, bias: Any, sums: Sums, top: Any, left:
                 lang.store(line.at(row), own[at : at + width])
 
 
-def plan_implicit(
-    device: Device,
-    out: ArrayView,
-    x: ArrayView,
-    weight: ArrayView,
-    bias: ArrayView | None,
-    geometry: Geometry,
-) -> Plan:
+def plan_implicit(device: Device, problem: Convolution) -> Plan:
+    out, x, weight, bias, geometry = problem
     x = yield from packed(device, permuted(x, _CHANNELS_LAST))
     weight = yield from packed(device, permuted(weight, _CHANNELS_LAST), contiguous=True)
     units = {tile: fastest_multiplier(device.target, x.dtype, *tile) for tile in TILES}

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import numbers
 from collections.abc import Sequence
 from typing import Any
 
 from asmgen import Device, UsageError, lang
-from asmgen.kernels.common.checks import checked_results, overlap
+from asmgen.kernels.common.checks import checked_layer, checked_results
 from asmgen.kernels.common.parts import follow_previous, unravel
-from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div, pack_width, run, scratch
+from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div, resident, run, scratch
+from asmgen.kernels.common.views import overlaps, pack_width
 from asmgen.kernels.families import variant_name
 from asmgen.kernels.gemm.matmul import matmul
-from asmgen.kernels.layers.operands import require_floats
 from asmgen.lang import Tensor, f32
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 
@@ -90,13 +89,13 @@ def qkv_projection(
     as in PyTorch's `in_proj_weight`. k and v have `kv_heads` each, or as many as q.
     """
     way = PROJECTION[variant_name("qkv_projection", PROJECTION, variant)]
-    operands = require_floats("qkv_projection", x, weight, bias)
+    operands = checked_layer("qkv_projection", x, weight, bias)
     shapes = _result_shapes(*operands[:2], heads, heads if kv_heads is None else kv_heads)
     given = [] if out is None else checked_results(out, shapes, operands[0].dtype, "(q, k, v)")
     device = device_for(*operands, *given, device=device)
-    q, k, v = [empty_like(x, shape) for shape in shapes] if out is None else out
+    q, k, v = [empty_like(resident(operands, device), shape) for shape in shapes] if out is None else out
     results = [view_of(each) for each in (q, k, v)]
-    if any(each and overlap(result, each) for result, each in itertools.product(given, operands)):
+    if any(overlaps(result, *operands) for result in given):
         raise UsageError("out must not share memory with x, weight or bias")
     if results[0].size:
         run(way.plan(device, results, *operands), device)

@@ -9,22 +9,12 @@ from typing import Any
 
 from asmgen import Device, UsageError, lang
 from asmgen.kernels.common import batches
+from asmgen.kernels.common.checks import FLOATS, checked_broadcast, require_type
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.parts import follow_previous, unravel
-from asmgen.kernels.common.plans import (
-    FLOATS,
-    Launch,
-    Plan,
-    Way,
-    ceil_div,
-    extended,
-    pack_width,
-    permuted,
-    require_type,
-    resident_threads,
-)
+from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div, resident_threads
+from asmgen.kernels.common.views import extended, pack_width, permuted, split
 from asmgen.kernels.families import variant_name
-from asmgen.kernels.layers.operands import split
 from asmgen.lang import Tensor, f32, f64, s32, s64
 from asmgen.runtime import ArrayView, repeatable, view_of
 
@@ -168,7 +158,4 @@ def rope(
 
 def _spread(positions: ArrayView, rows: tuple[int, ...]) -> ArrayView:
     require_type("rope", positions, (s32, s64), "positions")
-    sides = zip(positions.shape[::-1], rows[::-1], strict=False)
-    if positions.ndim > len(rows) or any(has not in (1, needs) for has, needs in sides):
-        raise UsageError(f"positions of the shape {positions.shape} don't broadcast to the rows {rows}")
-    return extended(batches.broadcast(positions, rows, kept=0))
+    return extended(checked_broadcast("positions", positions, rows))

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from asmgen import Device, UsageError, lang
-from asmgen.kernels.common import batches, elementwise, turning
-from asmgen.kernels.common.delivery import deliver, move
-from asmgen.kernels.common.plans import FLOATS, Plan, Way, require_type
+from asmgen.kernels.common import batches
+from asmgen.kernels.common.checks import FLOATS, joint_shape, require_type
+from asmgen.kernels.common.copies import elementwise, turning
+from asmgen.kernels.common.copies.moves import move
+from asmgen.kernels.common.delivery import deliver
+from asmgen.kernels.common.plans import Plan, Way
 from asmgen.kernels.families import variant_name
-from asmgen.runtime import ArrayView, repeatable, view_of
+from asmgen.runtime import repeatable, view_of
 
 NUMBERS = (*FLOATS, lang.f64, lang.s8, lang.u8, lang.s16, lang.u16, lang.s32, lang.u32, lang.s64, lang.u64)
 
@@ -50,7 +52,9 @@ def add(
     require_type("add", views[0], NUMBERS)
     if views[0].dtype is not views[1].dtype:
         raise UsageError(f"add takes two arrays of one type, got {views[0].dtype} and {views[1].dtype}")
-    shape = _joint_shape(*views)
+    shape = joint_shape(views[0].shape, views[1].shape)
+    if shape is None:
+        raise UsageError(f"add can't broadcast the shapes {views[0].shape} and {views[1].shape} together")
     operands = [batches.broadcast(view, shape, kept=0) for view in views]
     return deliver(way.plan, operands, shape, out, device, in_place=2)
 
@@ -71,10 +75,3 @@ def transpose(
     if view.ndim < 2:
         raise UsageError(f"transpose takes an array with at least two axes, got the shape {view.shape}")
     return deliver(way.plan, [view.T], view.T.shape, out, device, in_place=1)
-
-
-def _joint_shape(x: ArrayView, y: ArrayView) -> tuple[int, ...]:
-    pairs = list(itertools.zip_longest(x.shape[::-1], y.shape[::-1], fillvalue=1))[::-1]
-    if any(1 not in pair and pair[0] != pair[1] for pair in pairs):
-        raise UsageError(f"add can't broadcast the shapes {x.shape} and {y.shape} together")
-    return tuple(other if one == 1 else one for one, other in pairs)

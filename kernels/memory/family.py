@@ -10,8 +10,9 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from asmgen import Device, DType, Module, Target
-from asmgen.kernels.common.plans import FLOATS, TARGETS, Way, planning
+from asmgen import DType, Module, Target
+from asmgen.kernels.common.checks import FLOATS
+from asmgen.kernels.common.plans import TARGETS, Way, launches_of
 from asmgen.kernels.families import Family, Shape, Variant, normal, step
 from asmgen.kernels.memory import arrays, norms, references, softmax, sums
 from asmgen.lang import f32
@@ -37,9 +38,7 @@ def _family(
     **judging: Any,
 ) -> Family:
     def module(variant: str, target: Target | str, dtype: DType) -> Module:
-        operands = [np.empty(shape, dtype.numpy) for shape in shapes(*_SHOWN)]
-        with planning() as launches:
-            function(*operands, variant=variant, device=Device(f"sim:{target}"))
+        launches = launches_of(function, shapes(*_SHOWN), variant, target, dtype)
         return max(launches, key=lambda launch: launch.blocks).module(target)
 
     return Family(

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 from asmgen import Device, UsageError, lang
+from asmgen.kernels.common.checks import FLOATS, require_type
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.parts import follow_previous, pairwise
-from asmgen.kernels.common.plans import FLOATS, Plan, Way, require_type
+from asmgen.kernels.common.plans import Plan, Way
 from asmgen.kernels.families import variant_name
 from asmgen.kernels.memory import rows
 from asmgen.kernels.memory.dropout import draw, threshold_and_scale

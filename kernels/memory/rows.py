@@ -16,18 +16,10 @@ from typing import Any, NamedTuple
 
 from asmgen import Device, lang
 from asmgen.kernels.common import batches
-from asmgen.kernels.common.delivery import move
+from asmgen.kernels.common.copies.moves import move
 from asmgen.kernels.common.parts import follow_previous, load_pack, row_of, team_reduce
-from asmgen.kernels.common.plans import (
-    Launch,
-    Plan,
-    ceil_div,
-    extended,
-    pack_width,
-    power_of_two,
-    resident_threads,
-    scratch,
-)
+from asmgen.kernels.common.plans import Launch, Plan, ceil_div, power_of_two, resident_threads, scratch
+from asmgen.kernels.common.views import extended, pack_width
 from asmgen.lang import Tensor, f32
 from asmgen.runtime import ArrayView
 

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 from asmgen import Device, lang
+from asmgen.kernels.common.checks import FLOATS, require_type
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.parts import follow_previous, pairwise, row_of
-from asmgen.kernels.common.plans import FLOATS, Launch, Plan, Way, ceil_div, require_type
+from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div
 from asmgen.kernels.families import variant_name
 from asmgen.kernels.memory import rows
 from asmgen.kernels.memory.rows import Deal, Merger, hand_of

@@ -11,7 +11,8 @@ from typing import Any
 
 from asmgen import lang
 from asmgen.kernels.common.parts import follow_previous, is_dense, pairwise, row_of, team_reduce, unravel
-from asmgen.kernels.common.plans import PACK_BYTES, ceil_div
+from asmgen.kernels.common.plans import ceil_div
+from asmgen.kernels.common.views import PACK_BYTES
 from asmgen.kernels.memory.trees import THREADS
 from asmgen.lang import Tensor, f32, u32
 

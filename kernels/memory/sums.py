@@ -10,23 +10,10 @@ from functools import partial
 from typing import Any
 
 from asmgen import Device, UsageError, lang
+from asmgen.kernels.common.checks import FLOATS, require_type
 from asmgen.kernels.common.delivery import deliver
-from asmgen.kernels.common.plans import (
-    FLOATS,
-    PACK_BYTES,
-    Launch,
-    Plan,
-    Way,
-    ceil_div,
-    extended,
-    pack_width,
-    permuted,
-    power_of_two,
-    require_type,
-    resident_threads,
-    scratch,
-    simplified,
-)
+from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div, power_of_two, resident_threads, scratch
+from asmgen.kernels.common.views import PACK_BYTES, extended, pack_width, permuted, simplified
 from asmgen.kernels.families import variant_name
 from asmgen.kernels.memory import summing, trees
 from asmgen.kernels.memory.summing import LOADS

@@ -1,23 +1,18 @@
-"""The engines that `scaled_matmul` has, and how the catalogue lists them."""
+"""How the catalogue lists `scaled_matmul`: as a family for each way of scaling and summing."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from asmgen import DType, Module, Target, UsageError, as_target
+from asmgen import DType, Module, Target, as_target
 from asmgen.kernels.families import Family, Variant, drawn, step
 from asmgen.kernels.scaled import reference
-from asmgen.kernels.scaled.amd_launch import CDNA
-from asmgen.kernels.scaled.cluster import CLUSTER
 from asmgen.kernels.scaled.engines import Engine, Recipe
-from asmgen.kernels.scaled.launch import HOPPER
+from asmgen.kernels.scaled.matmul import ENGINES, engines_with, scaled_matmul
 from asmgen.kernels.scaled.scales import BLOCK, Scaling
 from asmgen.ptx import bf16
 from asmgen.runtime import view_of
-
-ENGINES: tuple[Engine, ...] = (HOPPER, CLUSTER, *CDNA)
-"""A call is served by the first that has its variant and its target."""
 
 
 class _Mode(NamedTuple):
@@ -34,22 +29,7 @@ _MODES = {
 }
 
 
-def engines_with(wanted: str) -> Sequence[Engine]:
-    """The engines of the variant that `wanted` names, by its name or its catalogue id."""
-    family, _, name = wanted.rpartition("/")
-    engines = [engine for engine in ENGINES if engine.variant == name and family in ("", *_MODES)]
-    if not engines:
-        known = ", ".join(dict.fromkeys(engine.variant for engine in ENGINES))
-        raise UsageError(f"scaled_matmul has no variant {wanted!r}; it has {known}")
-    return engines
-
-
-def families(scaled_matmul: Callable[..., Any]) -> list[Family]:
-    """One for each way of scaling and summing."""
-    return [_family(name, mode, scaled_matmul) for name, mode in _MODES.items()]
-
-
-def _family(name: str, mode: _Mode, scaled_matmul: Callable[..., Any]) -> Family:
+def _family(name: str, mode: _Mode) -> Family:
     """A family's operands are row-major, so all but `a` are the transposes of the function's arguments."""
 
     def operands(random: Any, dtype: DType, m: int, n: int, k: int) -> list[Any]:
@@ -93,3 +73,6 @@ def _variant(engines: Sequence[Engine], mode: _Mode) -> Variant:
 
     targets = tuple(engine.target for engine in engines)
     return Variant(engines[0].summary, targets, module, lambda target: engine_for(target).dtypes[:1])
+
+
+FAMILIES = tuple(_family(name, mode) for name, mode in _MODES.items())

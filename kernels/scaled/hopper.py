@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from asmgen import Module, Target, ptx
+from asmgen.kernels.common.loading import build
 from asmgen.kernels.gemm.hopper import Gemm, GemmKernel
 from asmgen.kernels.scaled.engines import Recipe
 from asmgen.kernels.scaled.factors import Factors
@@ -39,10 +40,7 @@ class ScaledGemm(Gemm):
         )
 
     def module(self, target: Target | str) -> Module:
-        with ptx.Builder(target, NAME) as builder:
-            _Kernel(self).run()
-            ops.ret()
-        return builder.module()
+        return build(target, NAME, lambda: _Kernel(self).run())
 
 
 class _Kernel(GemmKernel):

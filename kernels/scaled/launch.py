@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import functools
 import itertools
-from dataclasses import replace
 
 from asmgen import Device, Module, Target, UsageError
+from asmgen.kernels.common.copies.padding import holding, padded_rows
+from asmgen.kernels.common.loading import load
 from asmgen.kernels.gemm.choice import estimates, is_aligned, ranked
 from asmgen.kernels.gemm.counts import Sizes
 from asmgen.kernels.gemm.designs import candidates, fitted
@@ -17,9 +18,8 @@ from asmgen.kernels.scaled.designs import adapted
 from asmgen.kernels.scaled.engines import Engine, Operands, Recipe
 from asmgen.kernels.scaled.hopper import NAME, ScaledGemm
 from asmgen.kernels.scaled.scales import Scale, Scaling
-from asmgen.kernels.strided import copy_matrix, padded_like
 from asmgen.ptx import bf16
-from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle, tuned
+from asmgen.runtime import ArrayView, tma_obstacle, tuned
 from asmgen.tile import Tile
 
 _PRODUCTS_WORTH_PACKING = 1 << 35
@@ -35,7 +35,7 @@ _LARGE = {True: fitted(128, 256, (2, 1)), False: fitted(256, 128, (1, 2))}
 
 def start(gemm: ScaledGemm, operands: Operands, device: Device) -> None:
     """Start this very kernel."""
-    (kernel, resident), (a, _, c) = _load(gemm, device), operands[:3]
+    (kernel, resident), (a, _, c) = load(gemm, device), operands[:3]
     maps = map(Tile.tensor_map, gemm.tiles(), operands[:3])
     grid = gemm.design.blocks(c.shape, resident)
     kernel.launch(*factors.arguments(operands), *maps, *c.shape, a.shape[1], grid=grid, overlap=True)
@@ -58,9 +58,7 @@ def _packed(scale: Scale, device: Device) -> Scale:
     matrix = scale.value
     if scale.scaling is not Scaling.RUN or not isinstance(matrix, ArrayView) or not tma_obstacle(matrix.T):
         return scale
-    copy = replace(padded_like(matrix.T, device, by_rows=True).T, shape=matrix.shape)
-    copy_matrix(copy, matrix, device)
-    return scale._replace(value=copy)
+    return scale._replace(value=holding(padded_rows(matrix.T, device).T, matrix, device))
 
 
 @functools.lru_cache(256)
@@ -81,13 +79,6 @@ def _ranked(recipe: Recipe, sizes: Sizes, by_columns: bool, device: Device) -> l
                 times[gemm, transposed] = time * delay
         recipe, twin, sizes = recipe.transposed(), twin.transposed(), sizes.transposed()
     return sorted(times, key=times.__getitem__)
-
-
-@functools.cache
-def _load(gemm: ScaledGemm, device: Device) -> tuple[LoadedKernel, int]:
-    """The kernel on `device`, and how many of its blocks run there at once."""
-    kernel = device.load(gemm.module(device.target))[NAME]
-    return kernel, kernel.resident_blocks()
 
 
 def _module(recipe: Recipe, target: Target | str) -> Module:

@@ -7,14 +7,25 @@ from dataclasses import replace
 from typing import Any
 
 from asmgen import Device, DeviceError, DType, UsageError, as_dtype
-from asmgen.kernels.common.checks import LONGEST_SIDE, checked_result, overlap
+from asmgen.kernels.common.checks import checked_array, checked_result, require_factors
+from asmgen.kernels.common.copies.moves import clear, copy_to
+from asmgen.kernels.common.copies.padding import holding, padded_rows
+from asmgen.kernels.common.plans import ceil_div, resident
+from asmgen.kernels.common.views import following, overlaps
+from asmgen.kernels.families import variant_name
+from asmgen.kernels.scaled.amd_launch import CDNA
+from asmgen.kernels.scaled.cluster import CLUSTER
 from asmgen.kernels.scaled.engines import Engine, Operands, Recipe
-from asmgen.kernels.scaled.family import ENGINES, engines_with
+from asmgen.kernels.scaled.launch import HOPPER
 from asmgen.kernels.scaled.scales import checked_scale
-from asmgen.kernels.strided import copy_matrix, padded_like
 from asmgen.ptx import bf16, f16, f32
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 
+ENGINES: tuple[Engine, ...] = (HOPPER, CLUSTER, *CDNA)
+"""A call is served by the first that has its variant and its target."""
+
+_VARIANTS = [*dict.fromkeys(engine.variant for engine in ENGINES)]
+_KIN = ("scaled_matmul_fast", "scaled_matmul_rows", "scaled_matmul_blocks")
 _FP8 = {dtype for engine in ENGINES for dtype in engine.dtypes}
 _WIDE = (bf16, f16, f32)
 
@@ -45,7 +56,7 @@ def scaled_matmul(
     leaves that out, unless there are blocks. It is best for `a` to be row-major and `b` column-major,
     with lines that start at multiples of 16 bytes; other layouts cost a copy.
     """
-    engines = engines_with("auto" if variant is None else str(variant))
+    engines = engines_with(variant)
     left, right = view_of(a), view_of(b)
     m, n, k = _sizes(left, right)
     result = None if out is None else view_of(out)
@@ -53,7 +64,7 @@ def scaled_matmul(
     result = result and checked_result(result, (m, n), dtype)
     of_a, of_b = checked_scale("scale_a", scale_a, (m, k), 0), checked_scale("scale_b", scale_b, (k, n), 1)
     of_c = None if scale_result is None else checked_scale("scale_result", scale_result)
-    vector = None if bias is None else _checked_bias(view_of(bias), n)
+    vector = None if bias is None else checked_array("bias", bias, (n,), *_WIDE)
 
     scales = (each.value for each in (of_a, of_b, of_c) if each)
     inputs = [each for each in (left, right, *scales, vector) if isinstance(each, ArrayView)]
@@ -63,28 +74,31 @@ def scaled_matmul(
         formats = " and ".join(map(str, engine.dtypes))
         raise DeviceError(f"the FP8 formats of {device.target} are {formats}, not {min(map(str, foreign))}")
     if result is None:
-        out = empty_like(next((each for each in inputs if each.device == device.name), left), (m, n), dtype)
+        out = empty_like(resident(inputs, device), (m, n), dtype)
         result = view_of(out)
     if result.size:
         scalings = (of_a.scaling, of_b.scaling, of_c.scaling if of_c else None)
         fast = bool(fast_accum) and not (of_a.scaling.varies_along_k or of_b.scaling.varies_along_k)
         recipe = Recipe((left.dtype, right.dtype, dtype), scalings, fast, vector.dtype if vector else None)
-        in_place = any(overlap(result, each) for each in inputs)
+        in_place = overlaps(result, *inputs)
         _multiply(
             engine, recipe, Operands(left, right, result, (of_a, of_b, of_c), vector, k), device, in_place
         )
     return out
 
 
+def engines_with(wanted: str | None) -> Sequence[Engine]:
+    """The engines of the variant that `wanted` names, by its name or its catalogue id."""
+    name = variant_name("scaled_matmul", _VARIANTS, wanted, *_KIN)
+    return [engine for engine in ENGINES if engine.variant == name]
+
+
 def _sizes(a: ArrayView, b: ArrayView) -> tuple[int, int, int]:
     if a.ndim != 2 or b.ndim != 2:
         raise UsageError(f"scaled_matmul takes two matrices, got the shapes {a.shape} and {b.shape}")
-    if a.shape[1] != b.shape[0]:
-        raise UsageError(f"can't multiply {a.shape} by {b.shape}: a's columns must match b's rows")
+    require_factors("scaled_matmul", a.shape, b.shape)
     if a.dtype not in _FP8 or b.dtype not in _FP8:
         raise UsageError(f"scaled_matmul takes matrices of e4m3 or e5m2, got {a.dtype} and {b.dtype}")
-    if max(*a.shape, *b.shape) > LONGEST_SIDE:
-        raise UsageError(f"a side can be at most {LONGEST_SIDE}, unlike in {a.shape} × {b.shape}")
     return a.shape[0], b.shape[1], a.shape[1]
 
 
@@ -97,12 +111,6 @@ def _result_type(wanted: object, out: ArrayView | None, is_scaled: bool) -> DTyp
     return dtype
 
 
-def _checked_bias(bias: ArrayView, columns: int) -> ArrayView:
-    if bias.shape != (columns,) or bias.dtype not in _WIDE:
-        raise UsageError(f"bias must be {(columns,)} of bf16, f16 or f32, got {bias.shape} of {bias.dtype}")
-    return bias
-
-
 def _engine_for(engines: Sequence[Engine], device: Device) -> Engine:
     for engine in engines:
         if engine.target in device.target.provides:
@@ -113,12 +121,11 @@ def _engine_for(engines: Sequence[Engine], device: Device) -> Engine:
 
 def _multiply(engine: Engine, recipe: Recipe, operands: Operands, device: Device, in_place: bool) -> None:
     # An engine takes nothing empty, and a product of zeros is the same.
-    depth = max(-(-operands.depth // engine.depth_grain), 1) * engine.depth_grain
+    depth = max(ceil_div(operands.depth, engine.depth_grain), 1) * engine.depth_grain
     a, b = (_readable(engine, lines, depth, device) for lines in (operands.a, operands.b.T))
-    c = operands.c if engine.writes(operands.c) and not in_place else _room(operands.c, device)
+    c = operands.c if engine.writes(operands.c) and not in_place else padded_rows(operands.c, device)
     engine.run(recipe, operands._replace(a=a, b=b.T, c=c), device)
-    if c is not operands.c:
-        copy_matrix(operands.c, c, device)
+    copy_to(operands.c, c, device)
 
 
 def _readable(engine: Engine, lines: ArrayView, depth: int, device: Device) -> ArrayView:
@@ -126,13 +133,7 @@ def _readable(engine: Engine, lines: ArrayView, depth: int, device: Device) -> A
     count, length = lines.shape
     if length == depth and engine.reads(lines):
         return lines
-    copy = _room(replace(lines, shape=(count, depth)), device)
-    if length < depth:
-        copy_matrix(replace(copy, address=copy.address + length, shape=(count, depth - length)), None, device)
-    if length:
-        copy_matrix(replace(copy, shape=lines.shape), lines, device)
+    copy = padded_rows(replace(lines, shape=(count, depth)), device)
+    start = holding(replace(copy, shape=lines.shape), lines, device)
+    clear(following(start, depth - length), device)
     return copy
-
-
-def _room(like: ArrayView, device: Device) -> ArrayView:
-    return replace(padded_like(like, device, by_rows=True), shape=like.shape)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 
-from asmgen import Device
+from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.loading import load
 from asmgen.kernels.gemm.blackwell.kernel import NAME, Gemm, Level
 from asmgen.kernels.gemm.blackwell.levels import LEVELS
-from asmgen.kernels.gemm.engines import Engine, Offer, Request, tma_takes
+from asmgen.kernels.gemm.engines import Engine, Request, tma_takes
 from asmgen.ptx import bf16, f16
-from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle
+from asmgen.runtime import ArrayView, tma_obstacle
 
 _VARIANTS = {**LEVELS, "auto": LEVELS["level9"]}
 _TARGETS = ("sm_100a", "sm_100f", "sm_103a", "sm_103f", "sm_110a", "sm_110f")
@@ -24,15 +24,8 @@ def _launch(request: Request, matrices: Sequence[ArrayView], bias: ArrayView | N
     orders = bool(tma_obstacle(a)), bool(tma_obstacle(b))
     bias_axis = None if bias is None else int(not is_turned)
     gemm = Gemm(_VARIANTS[request.variant], c.dtype, orders, c.ndim - 2, bias_axis, request.activation)
-    kernel, resident = _load(gemm, request.device)
+    kernel, resident = load(gemm, request.device)
     kernel.launch(*gemm.arguments(a, b, c, bias), grid=gemm.level.blocks(c.shape, resident))
-
-
-@functools.cache
-def _load(gemm: Gemm, device: Device) -> tuple[LoadedKernel, int]:
-    """The kernel on `device`, and how many of its blocks run there at once."""
-    kernel = device.load(gemm.module(device.target))[NAME]
-    return kernel, kernel.resident_blocks()
 
 
 def _offer(level: Level) -> Offer:

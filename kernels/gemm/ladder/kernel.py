@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from asmgen import DType, Module, Target, ptx
+from asmgen.kernels.common.loading import build
 from asmgen.ptx import Ptr, Value, f32, s64, u32
 from asmgen.tile import Accumulator, Cluster, Tile, TileSchedule, Work
 
@@ -73,10 +74,7 @@ class Step:
     def module(
         self, target: Target | str, dtype: DType, column_major: tuple[bool, bool] = (False, False)
     ) -> Module:
-        with ptx.Builder(target, NAME) as builder:
-            self.loop(Kernel(self, self.tiles(dtype, column_major)))
-            ptx.ops.ret()
-        return builder.module()
+        return build(target, NAME, lambda: self.loop(Kernel(self, self.tiles(dtype, column_major))))
 
 
 class Matrix(NamedTuple):

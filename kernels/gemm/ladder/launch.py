@@ -2,37 +2,28 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 
-from asmgen import Device, DType
-from asmgen.kernels.gemm.engines import Engine, Offer, Request, Role, tma_takes
-from asmgen.kernels.gemm.ladder.kernel import NAME, Step
+from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.loading import load
+from asmgen.kernels.gemm.engines import Engine, Request, Role, tma_takes
+from asmgen.kernels.gemm.ladder.kernel import NAME
 from asmgen.kernels.gemm.ladder.steps import STEPS
 from asmgen.ptx import bf16, f16
-from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle
+from asmgen.runtime import ArrayView, tma_obstacle
 
 
 def _launch(request: Request, matrices: Sequence[ArrayView], bias: ArrayView | None) -> None:
     step, (a, b, _) = STEPS[request.variant], matrices
     (m, k), n = a.shape, b.shape[1]
     column_major = bool(tma_obstacle(a)), bool(tma_obstacle(b))
-    kernel, resident = _load(step, a.dtype, column_major, request.device)
+    kernel, resident = load(step, request.device, a.dtype, column_major)
     arguments: list[object] = [m, n, k]
     for tile, matrix in zip(step.tiles(a.dtype, column_major), matrices, strict=True):
         # A lone line may have any stride, which would misalign even the copies that read nothing.
         stride = matrix.strides[tile.column_major] if matrix.shape[tile.column_major] > 1 else 0
         arguments += tile.tensor_map(matrix), matrix, stride
     kernel.launch(*arguments, grid=step.blocks((m, n), resident))
-
-
-@functools.cache
-def _load(
-    step: Step, dtype: DType, column_major: tuple[bool, bool], device: Device
-) -> tuple[LoadedKernel, int]:
-    """The kernel on `device`, and how many of its blocks run there at once."""
-    kernel = device.load(step.module(device.target, dtype, column_major))[NAME]
-    return kernel, kernel.resident_blocks()
 
 
 def _takes(matrix: ArrayView, role: Role) -> bool:
@@ -47,4 +38,5 @@ LADDER = Engine(
     takes=_takes,
     family=NAME,
     fuses=False,
+    writes_columns=False,
 )

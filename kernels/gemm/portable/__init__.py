@@ -1,1 +1,1 @@
-"""Matrix products in `lang`: by fused multiply-adds on any GPU, and by `mma.sync` from Ampere on."""
+"""Products in `lang`: by fused multiply-adds on any GPU, and by `mma.sync` from Ampere on."""

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from asmgen.kernels.common.engines import Offer
 from asmgen.kernels.common.plans import run
-from asmgen.kernels.gemm.engines import Engine, Offer, Request
+from asmgen.kernels.gemm.engines import Engine, Request
 from asmgen.kernels.gemm.portable.designs import FMA, MMA, Rated
 from asmgen.kernels.gemm.portable.launch import Problem, fastest, has_aligned_lines, module
 from asmgen.lang import bf16, f16, f32

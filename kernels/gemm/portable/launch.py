@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from asmgen import Device, DType, Module, Target, as_target
-from asmgen.kernels.common.plans import PACK_BYTES, Launch, Plan, ceil_div, pack_width, scratch
+from asmgen.kernels.common.plans import Launch, Plan, ceil_div, scratch
+from asmgen.kernels.common.views import PACK_BYTES, pack_width
 from asmgen.kernels.gemm.portable.designs import Rated, ranked, tiles
 from asmgen.kernels.gemm.portable.kernel import TOTAL_THREADS, Design, Ending, Packs, kernel_for, total
 from asmgen.kernels.gemm.portable.panels import RUN

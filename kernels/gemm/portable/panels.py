@@ -126,14 +126,6 @@ def spread(design: Design) -> Starts:
 
 
 @lang.func
-def add_outer(sums: Any, left: Sequence[Any], right: Sequence[Any]) -> None:
-    """Going back and forth, each multiply-add shares an operand with the last, and saves reading it."""
-    for row, x in enumerate(left):
-        for column, y in list(enumerate(right))[:: -1 if row % 2 else 1]:
-            sums[row, column] = lang.fma(x, y, sums[row, column])
-
-
-@lang.func
 def as_sums(starts: Starts, sums: Any) -> Sums:
     down, across = starts
     rows = [down.first + (step + row) for step in down.steps for row in lang.unroll(RUN)]

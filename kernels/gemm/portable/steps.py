@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from asmgen import lang
+from asmgen.kernels.common.outer_products import add_outer
 from asmgen.kernels.gemm.portable import panels
 from asmgen.kernels.gemm.portable.kernel import Design, Factor, Sums
 from asmgen.lang import Tensor, f32
@@ -49,7 +50,7 @@ def tiled(a: Factor, b: Factor, design: Design) -> Sums:
         _copy(right, b.matrix.T[start:], design.threads)
         lang.barrier()
         for k in lang.unroll(depth):
-            panels.add_outer(sums, [left[row, k] for row in rows], [right[k, column] for column in columns])
+            add_outer(sums, [left[row, k] for row in rows], [right[k, column] for column in columns])
         lang.barrier()
     return Sums(rows, columns, sums)
 
@@ -84,7 +85,7 @@ def _by_panels(a: Factor, b: Factor, design: Design, starts: panels.Starts, padd
         right.put(fetched[1])
         lang.barrier()
         for k in lang.unroll(design.depth):
-            panels.add_outer(sums, left.read(k), right.read(k))
+            add_outer(sums, left.read(k), right.read(k))
         lang.barrier()
     return panels.as_sums(starts, sums)
 
@@ -112,7 +113,7 @@ def double_buffered(a: Factor, b: Factor, design: Design) -> Sums:
                     panel.to, panel.own = panel.to + to_other, panel.own + to_other
                 fetched, to_other = publish(fetched), -to_other
             following = [panel.read(k % depth) for panel in both]
-            panels.add_outer(sums, *operands)
+            add_outer(sums, *operands)
             operands = following
     return panels.as_sums(starts, sums)
 

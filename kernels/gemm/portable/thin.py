@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from asmgen import lang
+from asmgen.kernels.common.outer_products import add_outer
 from asmgen.kernels.gemm.portable.kernel import Design, Factor, Sums
-from asmgen.kernels.gemm.portable.panels import RUN, add_outer
+from asmgen.kernels.gemm.portable.panels import RUN
 from asmgen.lang import f32
 
 

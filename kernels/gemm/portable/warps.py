@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from asmgen import DType, lang
+from asmgen import lang
+from asmgen.kernels.common.outer_products import add_squares
 from asmgen.kernels.gemm.portable.kernel import Design, Factor, Sums
 from asmgen.lang import f32
 from asmgen.ptx import ops
@@ -54,7 +55,7 @@ def by_warps(a: Factor, b: Factor, design: Design) -> Sums:
             following = read(stage, k % depth)
             if k == _SQUARE:
                 fill(vacant, start + (stages - 1) * depth)
-            _multiply(sums, a.matrix.dtype, *operands)
+            add_squares(sums, a.matrix.dtype, *operands)
             operands = following
     ops.cp.async_.wait_all()
     return _in_runs(sums, top, left)
@@ -79,15 +80,6 @@ def _copy(to: SharedTile, factor: Factor, start: Any, design: Design, k_axis: in
     corner = matrix.at(0, start) if along_k else matrix.ptr + start * stride
     extent = (rows, left) if k_axis else (left, rows)
     copy_async(to, corner, stride, extent, design.threads, whole_pieces=width == _PIECE)
-
-
-@lang.func
-def _multiply(sums: list[Any], dtype: DType, left: Sequence[Any], right: Sequence[Any]) -> None:
-    multiply = ops.mma.sync.aligned.m16n8k16.row.col.f32[dtype][dtype].f32
-    bands = list(enumerate(half for square in right for half in (square[:2], square[2:])))
-    for row, square in enumerate(left):
-        for column, band in bands[:: -1 if row % 2 else 1]:
-            sums[row][column] = list(multiply(square, band, sums[row][column], out=[f32] * 4))
 
 
 @lang.func

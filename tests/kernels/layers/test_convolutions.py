@@ -98,7 +98,7 @@ def test_the_default_for_hopper_checks_clean_and_assembles_with_no_spill_or_note
         ({"x": np.ones((1, 3, 5, 5), "f4")}, "takes 4 channels"),
         ({"weight": np.ones((6, 4, 3, 3), "f2")}, "weight must be of f32"),
         ({"weight": np.ones((6, 4, 0, 3), "f4")}, "at least one tap"),
-        ({"bias": np.ones(4, "f4")}, r"bias must have the shape \(6,\)"),
+        ({"bias": np.ones(4, "f4")}, r"bias must be \(6,\)"),
         ({"groups": 4}, "divides the 6 filters"),
         ({"stride": 0}, "stride must be a whole number from 1"),
         ({"padding": (1, 1, 1)}, "one for each axis"),

@@ -58,7 +58,7 @@ def test_an_empty_array_stays_empty(device, shape):
         ({"x": np.ones((4, 3), "f4")}, "an even head size"),
         ({"x": np.ones(4, "f4")}, r"\(\.\.\., length, head size\)"),
         ({"positions": np.ones(4, "f4")}, "positions of s32, s64"),
-        ({"positions": np.arange(3)}, "don't broadcast"),
+        ({"positions": np.arange(3)}, "or broadcast to that"),
         ({"offset": np.arange(4)}, "an array goes in positions"),
         ({"base": 0}, "base is a positive number"),
     ],

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from asmgen import DType, Target, gcn, lang, ptx, tile
-from asmgen.kernels.block_products.multipliers import Multiplier, Scalars, Sums
+from asmgen.kernels.common.block_products.multipliers import Multiplier, Scalars, Sums
+from asmgen.kernels.common.outer_products import add_squares
 from asmgen.lang import f16, f32, u32
 
 _WARP = 32
@@ -49,34 +50,21 @@ class Warps(_Cores):
         down, across = b.strides
         if not self.crosswise:
             first_b, down, across = b.at(left + half + lane % 8, lane & 8), across, down
-        sums = [list(row) for row in sums]
+        held = [
+            [upper[at : at + 2] + lower[at : at + 2] for at in lang.unroll(0, len(upper), 2)]
+            for upper, lower in zip(sums[::2], sums[1::2], strict=True)
+        ]
+        rows, columns = [[*lang.unroll(0, side, 16)] for side in (self.warp_rows, self._warp_columns)]
         for k in lang.unroll(0, self.depth, 16):
-            lefts = [
-                _squares(first_a + (row * a.strides[0] + k)) for row in lang.unroll(0, self.warp_rows, 16)
-            ]
-            for column in lang.unroll(0, self._warp_columns, 16):
-                right = _squares(first_b + (k * down + column * across), self.crosswise)
-                for upper, lower, squares in zip(sums[::2], sums[1::2], lefts, strict=True):
-                    for band in (0, 2):
-                        at = column // 4 + band
-                        old = [upper[at], upper[at + 1], lower[at], lower[at + 1]]
-                        new = _mma(self.dtype, squares, right[band : band + 2], old)
-                        upper[at], upper[at + 1], lower[at], lower[at + 1] = new
-        return sums
+            lefts = [_squares(first_a + (row * a.strides[0] + k)) for row in rows]
+            rights = [_squares(first_b + (k * down + column * across), self.crosswise) for column in columns]
+            add_squares(held, self.dtype, lefts, rights)
+        return [[each for band in bands for each in band[at : at + 2]] for bands in held for at in (0, 2)]
 
 
 def _squares(pointer: Any, turned: bool = False) -> Any:
     load = ptx.ops.ldmatrix.sync.aligned.m8n8.x4
     return (load.trans if turned else load).shared.b16(pointer, out=[ptx.b32] * 4)
-
-
-def _mma(dtype: DType, a: list[Any], b: list[Any], sums: list[Any]) -> Any:
-    """Add a product of 16 × 16 by 16 × 8. Turing goes half as deep at a time."""
-    depth = 16 if "sm_80" in lang.target().provides else 8
-    multiply = ptx.ops.mma.sync.aligned[f"m16n8k{depth}"].row.col.f32[dtype][dtype].f32
-    for at in lang.unroll(0, 2, depth // 8):
-        sums = multiply(a[2 * at :][: depth // 4], b[at:][: depth // 8], sums, out=[f32] * 4)
-    return sums
 
 
 class _Swizzled(NamedTuple):

@@ -10,9 +10,10 @@ import math
 from typing import Any
 
 from asmgen import Device, lang
-from asmgen.kernels.common import elementwise
+from asmgen.kernels.common.copies import elementwise
 from asmgen.kernels.common.parts import follow_previous, unravel
-from asmgen.kernels.common.plans import Launch, Plan, ceil_div, pack_width, permuted, simplified
+from asmgen.kernels.common.plans import Launch, Plan, ceil_div
+from asmgen.kernels.common.views import pack_width, permuted, simplified
 from asmgen.lang import Tensor, u32, u64
 from asmgen.runtime import ArrayView
 

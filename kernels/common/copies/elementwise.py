@@ -1,4 +1,4 @@
-"""The kernel that adds or copies arrays of any layout."""
+"""The kernels that add, copy or fill arrays of any layout, element by element."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import Any
 
 from asmgen import Device, lang
 from asmgen.kernels.common.parts import follow_previous, load_pack, unravel
-from asmgen.kernels.common.plans import Launch, Plan, ceil_div, pack_width, simplified
+from asmgen.kernels.common.plans import Launch, Plan, ceil_div
+from asmgen.kernels.common.views import pack_width, simplified
 from asmgen.lang import Tensor, bf16, f16, f32
 from asmgen.runtime import ArrayView
 
@@ -43,6 +44,13 @@ def _combine(out: Tensor, operands: list[Tensor], starts: list[Any], width: int)
         lang.store(out.at(*index), list(map(operator.add, *packs)) if len(packs) > 1 else packs[0])
 
 
+@lang.kernel(block=_THREADS)
+def fill(out: Tensor, *, value: float) -> None:
+    follow_previous()
+    if lang.global_id.x < out.size:
+        out[*unravel(lang.global_id.x, out.shape)] = value
+
+
 def plan(
     device: Device, out: ArrayView, *operands: ArrayView, width: int | None = None, count: int | None = None
 ) -> Plan:
@@ -55,3 +63,7 @@ def plan(
     count = count or min(ceil_div(_BYTES_PER_THREAD, streams * width * out.dtype.size), _MOST_PACKS)
     blocks = ceil_div(out.size, _THREADS * width * count)
     yield Launch(elementwise, (*views, None)[:3], blocks, {"width": width, "count": count})
+
+
+def plan_fill(out: ArrayView, value: float) -> Plan:
+    yield Launch(fill, simplified(out), ceil_div(out.size, _THREADS), {"value": value})

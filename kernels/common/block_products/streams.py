@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from asmgen import lang, ptx
-from asmgen.kernels.block_products.cores import copies_asynchronously
-from asmgen.kernels.block_products.multipliers import Multiplier, Sums
-from asmgen.kernels.common.plans import PACK_BYTES
+from asmgen.kernels.common.block_products.cores import copies_asynchronously
+from asmgen.kernels.common.block_products.multipliers import Multiplier, Sums
+from asmgen.kernels.common.views import PACK_BYTES
 from asmgen.lang import Tensor, u32
 
 

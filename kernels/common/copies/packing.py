@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Generator
 
 from asmgen import Device, lang
-from asmgen.kernels.common.delivery import move
+from asmgen.kernels.common.copies.moves import move
 from asmgen.kernels.common.parts import follow_previous, unravel
-from asmgen.kernels.common.plans import PACK_BYTES, Launch, ceil_div, pack_width, scratch, simplified
+from asmgen.kernels.common.plans import Launch, ceil_div, scratch
+from asmgen.kernels.common.views import PACK_BYTES, pack_width, simplified
 from asmgen.lang import Tensor
 from asmgen.runtime import ArrayView
 

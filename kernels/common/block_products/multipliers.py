@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from asmgen import DType, lang
-from asmgen.kernels.common.plans import PACK_BYTES
+from asmgen.kernels.common.outer_products import add_outer
+from asmgen.kernels.common.views import PACK_BYTES
 from asmgen.lang import f32
 
 Sums = list[list[Any]]
@@ -100,25 +101,21 @@ class Scalars(Multiplier):
 
     @lang.func
     def add(self, sums: Sums, a: Any, b: Any) -> Sums:
-        down, across = divmod(lang.thread_id.x, self.team)
+        (down, across), sums = divmod(lang.thread_id.x, self.team), [list(row) for row in sums]
         for k in range(0, self.depth, _RUN):
             if self.crosswise:
                 lines = [b.at(k, across * _RUN) + step * b.strides[0] for step in lang.unroll(_RUN)]
                 starts = self.offsets[::_RUN]
-                right: Any = [[each for left in starts for each in _read(line + left)] for line in lines]
+                right: Any = [[each for at in starts for each in _read(line + at)] for line in lines]
             else:
                 first = b.at(across, k)
-                right = list(zip(*[_read(first + left * b.strides[0]) for left in self.offsets], strict=True))
+                right = list(zip(*[_read(first + at * b.strides[0]) for at in self.offsets], strict=True))
             first, apart = a.at(down, k), self.threads // self.team * a.strides[0]
-            sums = [_add_row(row, _read(first + at * apart), right) for at, row in enumerate(sums)]
+            left = zip(*[_read(first + at * apart) for at in lang.unroll(len(sums))], strict=True)
+            for column, line in zip(left, right, strict=True):
+                add_outer(sums, column, line)
         return sums
 
 
 def _read(pointer: Any) -> Any:
     return lang.load(pointer, _RUN, f32)
-
-
-def _add_row(sums: list[Any], left: list[Any], right: Sums) -> list[Any]:
-    for factor, line in zip(left, right, strict=True):
-        sums = list(map(lang.fma, [factor] * len(line), line, sums))
-    return sums

@@ -1,0 +1,1 @@
+"""Moves elements between any two layouts: for `copy` and `transpose`, and to suit the other kernels."""
