@@ -61,6 +61,8 @@ else:
 
     class _Library(ModuleType):
         def __getattr__(self, name):
+            if name == "nn":  # It needs PyTorch, so it is not among the names that `*` imports.
+                return importlib.import_module(f"{__name__}.nn")
             if name not in _HOMES:
                 raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
             home = importlib.import_module(f"{__name__}.{_HOMES[name]}")
@@ -72,7 +74,7 @@ else:
                 super().__setattr__(name, value)
 
         def __dir__(self):
-            return sorted({*vars(self), *_HOMES})
+            return sorted({*_HOMES, *(name for name in vars(self) if name.startswith("__"))})
 
     sys.modules[__name__].__class__ = _Library
 

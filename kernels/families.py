@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Shape = tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Variant:
     """One way to compute a family's result. `module` builds its main kernel for a target and a data type.
 
@@ -29,7 +29,7 @@ class Variant:
     operands: Callable[..., Sequence[Any]] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Family:
     """An operation, and its variants by name. The first variant is the default.
 

@@ -38,6 +38,8 @@ class _Module(torch.nn.Module):
     """Where tensors on the CPU are worked on. By default, that is the first GPU, or else a simulator."""
 
     def _infer(self, x: Any, compute: Callable[[], Any]) -> Any:
+        if not torch.is_tensor(x):
+            raise UsageError(f"{type(self).__name__} takes a PyTorch tensor, not {type(x).__name__}")
         if not torch.is_grad_enabled():
             return compute()
         return _Inference.apply(type(self).__name__, compute, x, *self.parameters())
@@ -101,9 +103,9 @@ class RMSNorm(_Norm, torch.nn.RMSNorm):
 
 
 class RoPE(_Module):
-    """`asmgen.kernels.rope`, of (..., length, head size). It has no table, and so no longest length."""
+    """`asmgen.kernels.rope`, of (..., length, head size). It has no table, and so needs neither size."""
 
-    def __init__(self, base: float = BASE, *, interleaved: bool = False) -> None:
+    def __init__(self, *, base: float = BASE, interleaved: bool = False) -> None:
         super().__init__()
         self.base, self.interleaved = base, interleaved
 
@@ -125,6 +127,8 @@ class SelfAttention(_Module, torch.nn.MultiheadAttention):
         super().__init__(*arguments, **keywords)
         if self.in_proj_weight is None or self.bias_k is not None or self.add_zero_attn:
             raise UsageError("SelfAttention takes no add_bias_kv or add_zero_attn, nor another kdim or vdim")
+        if rope is not None and not callable(rope):
+            raise UsageError(f"rope is a module, such as RoPE(), not {rope!r}")
         self.rope = rope
 
     def forward(self, x: Any, *, is_causal: bool = False, positions: Any = None) -> Any:
@@ -137,6 +141,8 @@ class SelfAttention(_Module, torch.nn.MultiheadAttention):
             )
         if positions is not None and self.rope is None:
             raise UsageError("positions are for a rope, and this SelfAttention has none")
+        if positions is not None and not (torch.is_tensor(positions) and positions.ndim in (1, 2)):
+            raise UsageError("positions must be a tensor of (length,) or (batch, length)")
         return self._infer(x, lambda: self._attend(x, is_causal, positions))
 
     def _attend(self, x: Any, is_causal: bool, positions: Any) -> Any:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from numbers import Real
 from typing import Any
 
 from asmgen import Device, UsageError
@@ -12,7 +11,15 @@ from asmgen.kernels.attention.engines import Pass, Request
 from asmgen.kernels.attention.hopper_backward_launch import HOPPER_BACKWARD
 from asmgen.kernels.attention.hopper_launch import HOPPER
 from asmgen.kernels.attention.portable_launch import PORTABLE, PORTABLE_BACKWARD
-from asmgen.kernels.common.checks import LONGEST_SIDE, checked_array, checked_result, checked_results
+from asmgen.kernels.common.checks import (
+    LONGEST_SIDE,
+    checked_array,
+    checked_flag,
+    checked_number,
+    checked_result,
+    checked_results,
+    checked_view,
+)
 from asmgen.kernels.common.copies.elementwise import plan_fill
 from asmgen.kernels.common.copies.moves import clear
 from asmgen.kernels.common.copies.padding import holding
@@ -48,15 +55,15 @@ def attention(
     scores, in f32. An array whose rows are not contiguous, or don't start at multiples of 16 bytes,
     costs an extra copy.
     """
-    name = FORWARD.variant_name(variant)
-    queries, keys, values = operands = view_of(q), view_of(k), view_of(v)
+    name, return_lse = FORWARD.variant_name(variant), checked_flag("return_lse", return_lse)
+    queries, keys, values = operands = [*map(checked_view, "qkv", (q, k, v))]
     head_size = _check_operands(FORWARD, *operands)
     shape = (*queries.shape[:3], values.shape[3])
     if out is not None:
         checked_result(out, shape, queries.dtype)
     scale = _checked_scale(scale, queries)
     device = device_for(*operands, out, device=device)
-    request = Request(device, name, bool(causal), scale)
+    request = Request(device, name, checked_flag("causal", causal), scale)
     engine = FORWARD.engine(request, queries.dtype, head_size)
 
     like = resident(operands, device)
@@ -94,7 +101,7 @@ def attention_backward(
     shaped like `q`, `k` and `v`.
     """
     name = BACKWARD.variant_name(variant)
-    inputs = view_of(q), view_of(k), view_of(v)
+    inputs = [*map(checked_view, "qkv", (q, k, v))]
     head_size = _check_operands(BACKWARD, *inputs)
     rows, dtype = inputs[0].shape[:3], inputs[0].dtype
     as_output = (*rows, inputs[2].shape[3]), dtype
@@ -104,7 +111,7 @@ def attention_backward(
     given = [] if out is None else checked_results(out, shapes, dtype, "(dq, dk, dv)")
     scale = _checked_scale(scale, inputs[0])
     device = device_for(*operands, logarithms, *given, device=device)
-    request = Request(device, name, bool(causal), scale)
+    request = Request(device, name, checked_flag("causal", causal), scale)
     engine = BACKWARD.engine(request, dtype, head_size)
 
     like = resident(operands, device)
@@ -145,6 +152,6 @@ def _check_operands(wanted: Pass, q: ArrayView, k: ArrayView, v: ArrayView) -> i
 def _checked_scale(scale: float | None, q: ArrayView) -> float:
     if scale is None:
         return float(q.shape[3] ** -0.5)
-    if not isinstance(scale, Real) or not abs(scale) <= _LARGEST_SCALE:
+    if not abs(checked_number("scale", scale)) <= _LARGEST_SCALE:
         raise UsageError(f"scale must be a number of at most 2**126 in size, not {scale!r}")
     return float(scale)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from asmgen import Device, DType
+from asmgen import Device, DType, UsageError
 from asmgen.kernels.common.copies.moves import copy_to
 from asmgen.kernels.common.copies.padding import holding, padded_rows
 from asmgen.kernels.common.engines import Offering, as_variant, dtypes_of, serving
@@ -81,10 +81,11 @@ class Pass:
         return variant_name(self.name, self.variants, wanted, f"causal_{self.name}")
 
     def engine(self, request: Request, dtype: DType, head_size: int) -> Engine:
-        able = [each for each in self._having(request.variant) if head_size <= each.largest_head]
-        return serving(
-            able, request.device, dtype, f"{self.name} has {request.variant} for heads of {head_size}"
-        )
+        engines, subject = self._having(request.variant), f"{self.name} has {request.variant} for heads of"
+        if head_size > (largest := max(each.largest_head for each in engines)):
+            raise UsageError(f"{subject} up to {largest}, not of {head_size}")
+        able = [each for each in engines if head_size <= each.largest_head]
+        return serving(able, request.device, dtype, f"{subject} {head_size}")
 
     def listed(self, variant: str, causal: bool) -> Variant:
         """The catalogue's entry for a variant."""

@@ -1,8 +1,10 @@
-"""The rules for the arrays that a caller gives. What breaks one is a `UsageError`."""
+"""The rules for the arguments that a caller gives. What breaks one is a `UsageError`."""
 
 from __future__ import annotations
 
 import itertools
+import math
+import numbers
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +18,33 @@ FLOATS = (f32, bf16, f16)
 
 LONGEST_SIDE = (1 << 31) - 1024
 """Coordinates are signed 32-bit numbers, and a tile may overhang the edge."""
+
+_LARGEST_F32 = (2 - 2**-23) * 2**127
+
+
+def checked_flag(name: str, flag: Any) -> bool:
+    """A mask or the text "false" must not pass for True."""
+    if getattr(flag, "shape", ()) != () or flag not in (True, False, None):
+        raise UsageError(f"{name} must be True or False, not {type(flag).__name__}")
+    return bool(flag)
+
+
+def checked_number(name: str, number: object) -> float:
+    """`number`, which f32 must be able to hold. It may be infinite, or NaN."""
+    if not isinstance(number, numbers.Real):
+        raise UsageError(f"{name} must be a number, not {type(number).__name__}")
+    size: Any = abs(number if isinstance(number, numbers.Rational) else float(number))
+    if _LARGEST_F32 < size < math.inf:
+        raise UsageError(f"{name} is too large for f32")
+    return float(number)
+
+
+def checked_view(name: str, array: object) -> ArrayView:
+    """`view_of`, with the argument's name in any complaint."""
+    try:
+        return view_of(array)
+    except UsageError as error:
+        raise UsageError(f"{name}: {error}") from None
 
 
 def require_type(function: str, view: ArrayView, dtypes: Sequence[DType], name: str = "arrays") -> None:
@@ -48,7 +77,7 @@ def checked_broadcast(name: str, view: ArrayView, shape: Shape) -> ArrayView:
 
 def checked_array(name: str, array: object, shape: Shape, *dtypes: DType) -> ArrayView:
     """A view of `array`, which must have this shape and one of these types."""
-    view = view_of(array)
+    view = checked_view(name, array)
     if view.shape != shape or view.dtype not in dtypes:
         types = " or ".join(map(str, dtypes))
         raise UsageError(f"{name} must be {shape} of {types}, got {view.shape} of {view.dtype}")
@@ -59,7 +88,7 @@ def checked_layer(
     function: str, x: Any, weight: Any, bias: Any
 ) -> tuple[ArrayView, ArrayView, ArrayView | None]:
     """Views of a layer's arrays. All have one type, and a bias has an element for each row of the weight."""
-    x, weight = view_of(x), view_of(weight)
+    x, weight = checked_view("x", x), checked_view("weight", weight)
     require_type(function, x, FLOATS)
     if weight.dtype is not x.dtype:
         raise UsageError(f"weight must be of {x.dtype}, as x is, not of {weight.dtype}")
@@ -71,8 +100,10 @@ def checked_result(out: object, shape: Shape, dtype: DType) -> ArrayView:
     view = checked_array("out", out, shape, dtype)
     if view.readonly:
         raise UsageError("out is read-only")
-    if view.size and any(size > 1 and not stride for size, stride in zip(shape, view.strides, strict=True)):
-        raise UsageError("out is a broadcast view, whose elements share memory")
+    if view.size and _repeats(view):
+        raise UsageError(
+            f"out's elements may share memory, as a broadcast view's do: its strides are {view.strides}"
+        )
     return view
 
 
@@ -86,3 +117,13 @@ def checked_results(out: object, shapes: Sequence[Shape], dtype: DType, names: s
     if len(set(starts)) < len(starts):
         raise UsageError("out's three arrays must not share memory")
     return views
+
+
+def _repeats(view: ArrayView) -> bool:
+    """Whether a step along some axis ends within reach of the shorter steps, which no slice's does."""
+    reach = 0
+    for stride, size in sorted(zip(map(abs, view.strides), view.shape, strict=True)):
+        if size > 1 and stride <= reach:
+            return True
+        reach += (size - 1) * stride
+    return False

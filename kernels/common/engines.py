@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from asmgen import Device, DeviceError, DType, Module, Target, as_target
+from asmgen import Device, DeviceError, DType, Module, Target, UsageError, as_target
 from asmgen.kernels.families import Variant
 
 _AUTOMATIC = "Chooses a design by the GPU, the type and the shape."
@@ -44,8 +44,10 @@ def serving(engines: Sequence[Engine], device: Device, dtype: DType, subject: st
     if engine := _first_fit(engines, device.target, dtype):
         return engine
     targets = [name for each in engines for name, dtypes in each.dtypes.items() if dtype in dtypes]
-    where = f"only for {', '.join(dict.fromkeys(targets))}" if targets else "for no GPU"
-    raise DeviceError(f"{subject} in {dtype} {where}, and {device} is {device.target}")
+    if not targets:
+        raise UsageError(f"{subject} only in {', '.join(map(str, dtypes_of(engines)))}, not in {dtype}")
+    where = ", ".join(dict.fromkeys(targets))
+    raise DeviceError(f"{subject} in {dtype} only for {where}, and {device} is {device.target}")
 
 
 def as_variant(name: str, engines: Sequence[Offering], *settings: object) -> Variant:
@@ -60,7 +62,7 @@ def as_variant(name: str, engines: Sequence[Offering], *settings: object) -> Var
 
     summary = _AUTOMATIC if name == "auto" else engines[0].variants[name].summary
     targets = tuple(dict.fromkeys(target for engine in engines for target in engine.dtypes))
-    return Variant(summary, targets, module, dtypes)
+    return Variant(summary=summary, targets=targets, module=module, dtypes=dtypes)
 
 
 def _first_fit(engines: Sequence[Engine], target: Target, dtype: DType) -> Engine | None:

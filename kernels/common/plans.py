@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, NamedTuple
 
 from asmgen import Device, DType, Module, Target, lang
-from asmgen.kernels.families import Shape
+from asmgen.kernels.families import Shape, Variant
 from asmgen.runtime import ArrayView, empty_like, view_of
 
 TARGETS = ("sm_75", "gfx90a", "gfx942", "gfx950", "gfx1100")
@@ -34,6 +35,14 @@ class Way(NamedTuple):
 
     summary: str
     plan: Callable[..., Plan]
+
+
+def as_variants(summaries: Mapping[str, str], module: Callable[..., Module]) -> dict[str, Variant]:
+    """The catalogue's entries for variants that run anywhere. `module` takes the name of one first."""
+    return {
+        name: Variant(summary=summary, targets=TARGETS, module=partial(module, name))
+        for name, summary in summaries.items()
+    }
 
 
 _planned: ContextVar[list[Launch] | None] = ContextVar("planned", default=None)

@@ -9,8 +9,8 @@ from typing import Any
 
 from asmgen import DType
 from asmgen.kernels.common.engines import as_variant, dtypes_of
-from asmgen.kernels.common.plans import TARGETS
-from asmgen.kernels.families import Family, Variant, normal, step
+from asmgen.kernels.common.plans import as_variants
+from asmgen.kernels.families import Family, normal, step
 from asmgen.kernels.gemm.matmul import DTYPES, ENGINES, engines_with, matmul, result_type
 from asmgen.kernels.gemm.portable.designs import FMA
 from asmgen.kernels.gemm.portable.launch import module
@@ -62,9 +62,7 @@ _DESIGNS = {"auto": FMA["128x128"].design, **STEPS}
 _SGEMM = Family(
     name="sgemm",
     function=partial(sgemm, **SCALES),
-    variants={
-        name: Variant(SUMMARIES[name], TARGETS, partial(module, each)) for name, each in _DESIGNS.items()
-    },
+    variants=as_variants(SUMMARIES, lambda name, *others: module(_DESIGNS[name], *others)),
     dtypes=(f32,),
     axes=("M", "N", "K"),
     operands=normal(lambda m, n, k: [(m, k), (k, n), (m, n)]),

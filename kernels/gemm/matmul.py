@@ -13,6 +13,7 @@ from asmgen.kernels.common.checks import (
     LONGEST_SIDE,
     checked_array,
     checked_result,
+    checked_view,
     joint_shape,
     require_factors,
 )
@@ -60,7 +61,7 @@ def matmul(
     """
     wanted = "auto" if variant is None else str(variant)
     name, engines = engines_with(wanted)
-    left, right = view_of(a), view_of(b)
+    left, right = checked_view("a", a), checked_view("b", b)
     shape, dtype = _result_shape(left.shape, right.shape), _result_type(left.dtype, right.dtype)
     vector = None if bias is None else checked_array("bias", bias, right.shape[1:][-1:] or (1,), dtype)
     result = None if out is None else checked_result(out, shape, dtype)

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 from asmgen import Device, UsageError
-from asmgen.kernels.common.checks import checked_broadcast, require_type
+from asmgen.kernels.common.checks import (
+    checked_broadcast,
+    checked_number,
+    checked_view,
+    require_type,
+)
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.plans import Plan
 from asmgen.kernels.families import variant_name
@@ -15,7 +19,7 @@ from asmgen.kernels.gemm.portable.designs import FMA
 from asmgen.kernels.gemm.portable.launch import Problem, fastest, whole
 from asmgen.kernels.gemm.portable.steps import STEPS
 from asmgen.lang import f32
-from asmgen.runtime import ArrayView, repeatable, view_of
+from asmgen.runtime import ArrayView, repeatable
 
 SUMMARIES = {
     "auto": "Loads ahead into two buffers, with tiles and a division of K that suit the shape.",
@@ -47,20 +51,23 @@ def sgemm(
     are `a` and `b` if `alpha` is.
     """
     name = variant_name("sgemm", SUMMARIES, variant)
-    left, right, addend = view_of(a), view_of(b), None if c is None else view_of(c)
+    left, right, addend = (
+        checked_view("a", a),
+        checked_view("b", b),
+        None if c is None else checked_view("c", c),
+    )
     for view in filter(None, (left, right, addend)):
         require_type("sgemm", view, [f32])
     if not (left.ndim == right.ndim == 2 and left.shape[1] == right.shape[0]):
         raise UsageError(f"sgemm multiplies (M, K) by (K, N), not {left.shape} by {right.shape}")
-    if not (isinstance(alpha, Real) and isinstance(beta, Real)):
-        raise UsageError(f"alpha and beta must be real numbers, got {alpha!r} and {beta!r}")
+    alpha, beta = checked_number("alpha", alpha), checked_number("beta", beta)
     shape = left.shape[0], right.shape[1]
     addend = addend and checked_broadcast("c", addend, shape)
     if alpha == 0:
         left, right = replace(left, shape=(shape[0], 0)), replace(right, shape=(0, shape[1]))
 
     def plan(device: Device, result: ArrayView, *_: object) -> Plan:
-        problem = Problem(left, right, result, addend if beta else None, float(alpha), float(beta))
+        problem = Problem(left, right, result, addend if beta else None, alpha, beta)
         return fastest(problem, FMA, device) if name == "auto" else iter([whole(problem, STEPS[name])])
 
     if addend is None or beta == 0:

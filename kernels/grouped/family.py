@@ -49,7 +49,7 @@ def _variant(summary: str, packed: bool) -> Variant:
     def module(target: Target | str, dtype: DType) -> Module:
         return GroupedGemm(fitted(128, 256), dtype, packed).module(target)
 
-    return Variant(summary, (TARGET,), module, operands=None if packed else masked)
+    return Variant(summary=summary, targets=(TARGET,), module=module, operands=None if packed else masked)
 
 
 _GROUPED_MATMUL = Family(

@@ -5,7 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from asmgen import Device, DeviceError, UsageError
-from asmgen.kernels.common.checks import checked_result, require_factors
+from asmgen.kernels.common.checks import (
+    checked_array,
+    checked_result,
+    checked_view,
+    require_factors,
+)
 from asmgen.kernels.common.plans import resident
 from asmgen.kernels.families import Shape, variant_name
 from asmgen.kernels.grouped.hopper import NAME
@@ -41,7 +46,7 @@ def grouped_matmul(
     are never read by the host: a negative one is taken as 0, and a group ends at row M at the latest.
     In a list or a host array, such counts are refused.
     """
-    left, right = view_of(a), view_of(b)
+    left, right = checked_view("a", a), checked_view("b", b)
     _check_operands(left, right, None if variant is None else variant_name(NAME, _AXES_OF_A, variant))
     shape = (*left.shape[:-1], right.shape[-1])
     sizes = _checked_counts(counts, right.shape[0], left.shape)
@@ -74,11 +79,12 @@ def _checked_counts(counts: Any, groups: int, a: Shape) -> ArrayView:
     """The counts as an array that the kernel takes. Those on the host must fit the rows of `a`."""
     import numpy as np
 
-    if not isinstance(counts, list | tuple | range) and (view := view_of(counts)).device != "cpu":
-        if view.shape != (groups,) or view.dtype not in _COUNT_TYPES:
-            found = f"{view.shape} of {view.dtype}"
-            raise UsageError(f"counts must be ({groups},) of 32- or 64-bit integers, got {found}")
-        return view
+    if not isinstance(counts, list | tuple | range):
+        view = checked_view("counts", counts)
+        if view.device != "cpu":
+            return checked_array("counts", view, (groups,), *_COUNT_TYPES)
+        if not view.dtype.is_integer:
+            raise UsageError(f"counts must be integers, not {view.dtype}")
     given = np.asarray(counts, object)
     if given.shape != (groups,):
         raise UsageError(f"counts must be ({groups},), one for each matrix of b, got {given.shape}")

@@ -10,8 +10,8 @@ from typing import Any
 from asmgen import DType, Module, Target
 from asmgen.kernels.common.checks import FLOATS
 from asmgen.kernels.common.engines import as_variant
-from asmgen.kernels.common.plans import TARGETS, Way, launches_of
-from asmgen.kernels.families import Family, Shape, Variant, normal, step
+from asmgen.kernels.common.plans import Way, as_variants, launches_of
+from asmgen.kernels.families import Family, Shape, normal, step
 from asmgen.kernels.gemm.matmul import engines_with
 from asmgen.kernels.layers import references
 from asmgen.kernels.layers.convolutions import CONVOLUTION, conv1d, conv2d
@@ -51,7 +51,7 @@ def _family(
     return Family(
         name=name,
         function=function,
-        variants={each: Variant(way.summary, TARGETS, partial(module, each)) for each, way in ways.items()},
+        variants=as_variants({each: way.summary for each, way in ways.items()}, module),
         dtypes=FLOATS,
         operands=normal(shapes),
         timed=timed,

@@ -9,14 +9,21 @@ from typing import Any
 
 from asmgen import Device, UsageError, lang
 from asmgen.kernels.common import batches
-from asmgen.kernels.common.checks import FLOATS, checked_broadcast, require_type
+from asmgen.kernels.common.checks import (
+    FLOATS,
+    checked_broadcast,
+    checked_flag,
+    checked_number,
+    checked_view,
+    require_type,
+)
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.parts import follow_previous, unravel
 from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div, resident_threads
 from asmgen.kernels.common.views import extended, pack_width, permuted, split
 from asmgen.kernels.families import variant_name
 from asmgen.lang import Tensor, f32, f64, s32, s64
-from asmgen.runtime import ArrayView, repeatable, view_of
+from asmgen.runtime import ArrayView, repeatable
 
 BASE = 10000.0
 
@@ -143,16 +150,17 @@ def rope(
     A pair is an element of each half of the row, or two neighbours if `interleaved`. A row's position is
     `offset` plus its number, or plus its integer in `positions`, which broadcast to all axes but the last.
     """
-    way, view = ROPE[variant_name("rope", ROPE, variant, "rope_interleaved")], view_of(x)
+    way, view = ROPE[variant_name("rope", ROPE, variant, "rope_interleaved")], checked_view("x", x)
     require_type("rope", view, FLOATS)
     if view.ndim < 2 or view.shape[-1] % 2:
         raise UsageError(f"rope takes (..., length, head size), with an even head size; got {view.shape}")
     if not (isinstance(offset, numbers.Integral) and int(offset) in s64.integers):
         raise UsageError(f"offset is a whole number of 64 bits, not {offset!r}; an array goes in positions")
-    if not (isinstance(base, numbers.Real) and 0 < float(base) < math.inf):
+    if not 0 < checked_number("base", base) < math.inf:
         raise UsageError(f"base is a positive number, not {base!r}")
-    given = None if positions is None else _spread(view_of(positions), view.shape[:-1])
-    plan = partial(way.plan, offset=int(offset), base=float(base), interleaved=bool(interleaved))
+    given = None if positions is None else _spread(checked_view("positions", positions), view.shape[:-1])
+    interleaved = checked_flag("interleaved", interleaved)
+    plan = partial(way.plan, offset=int(offset), base=float(base), interleaved=interleaved)
     return deliver(plan, [view, given], view.shape, out, device, in_place=1)
 
 

@@ -8,13 +8,18 @@ from typing import Any
 
 from asmgen import Device, UsageError, lang
 from asmgen.kernels.common import batches
-from asmgen.kernels.common.checks import FLOATS, joint_shape, require_type
+from asmgen.kernels.common.checks import (
+    FLOATS,
+    checked_view,
+    joint_shape,
+    require_type,
+)
 from asmgen.kernels.common.copies import elementwise, turning
 from asmgen.kernels.common.copies.moves import move
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.plans import Plan, Way
 from asmgen.kernels.families import variant_name
-from asmgen.runtime import repeatable, view_of
+from asmgen.runtime import repeatable
 
 NUMBERS = (*FLOATS, lang.f64, lang.s8, lang.u8, lang.s16, lang.u16, lang.s32, lang.u32, lang.s64, lang.u64)
 
@@ -48,7 +53,7 @@ def add(
     x: Any, y: Any, *, out: Any = None, variant: str | None = None, device: Device | str | None = None
 ) -> Any:
     """`x + y`, for two arrays of one type whose shapes broadcast."""
-    way, views = ADD[variant_name("add", ADD, variant)], (view_of(x), view_of(y))
+    way, views = ADD[variant_name("add", ADD, variant)], (checked_view("x", x), checked_view("y", y))
     require_type("add", views[0], NUMBERS)
     if views[0].dtype is not views[1].dtype:
         raise UsageError(f"add takes two arrays of one type, got {views[0].dtype} and {views[1].dtype}")
@@ -62,7 +67,7 @@ def add(
 @repeatable
 def copy(x: Any, *, out: Any = None, variant: str | None = None, device: Device | str | None = None) -> Any:
     """The elements of `x`, bit for bit, in `out` or else in a contiguous array."""
-    way, view = COPY[variant_name("copy", COPY, variant)], view_of(x)
+    way, view = COPY[variant_name("copy", COPY, variant)], checked_view("x", x)
     return deliver(way.plan, [view], view.shape, out, device, in_place=1)
 
 
@@ -71,7 +76,7 @@ def transpose(
     x: Any, *, out: Any = None, variant: str | None = None, device: Device | str | None = None
 ) -> Any:
     """A copy of `x` with its last two axes swapped."""
-    way, view = TRANSPOSE[variant_name("transpose", TRANSPOSE, variant)], view_of(x)
+    way, view = TRANSPOSE[variant_name("transpose", TRANSPOSE, variant)], checked_view("x", x)
     if view.ndim < 2:
         raise UsageError(f"transpose takes an array with at least two axes, got the shape {view.shape}")
     return deliver(way.plan, [view.T], view.T.shape, out, device, in_place=1)

@@ -12,8 +12,8 @@ import numpy as np
 
 from asmgen import DType, Module, Target
 from asmgen.kernels.common.checks import FLOATS
-from asmgen.kernels.common.plans import TARGETS, Way, launches_of
-from asmgen.kernels.families import Family, Shape, Variant, normal, step
+from asmgen.kernels.common.plans import Way, as_variants, launches_of
+from asmgen.kernels.families import Family, Shape, normal, step
 from asmgen.kernels.memory import arrays, norms, references, softmax, sums
 from asmgen.lang import f32
 
@@ -44,7 +44,7 @@ def _family(
     return Family(
         name=name,
         function=function,
-        variants={each: Variant(way.summary, TARGETS, partial(module, each)) for each, way in ways.items()},
+        variants=as_variants({each: way.summary for each, way in ways.items()}, module),
         dtypes=FLOATS,
         axes=("M", "N"),
         operands=normal(shapes),

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from asmgen import Device, UsageError, lang
-from asmgen.kernels.common.checks import FLOATS, require_type
+from asmgen.kernels.common.checks import FLOATS, checked_flag, checked_view, require_type
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div, power_of_two, resident_threads, scratch
 from asmgen.kernels.common.views import PACK_BYTES, extended, pack_width, permuted, simplified
@@ -19,7 +19,7 @@ from asmgen.kernels.memory import summing, trees
 from asmgen.kernels.memory.summing import LOADS
 from asmgen.kernels.memory.trees import THREADS
 from asmgen.lang import f32, u32
-from asmgen.runtime import ArrayView, repeatable, view_of
+from asmgen.runtime import ArrayView, repeatable
 
 Step = Callable[[Device, ArrayView, ArrayView], Plan]
 """Plans the sums along the last axis of an array. Their array has that axis too, with one element."""
@@ -133,9 +133,9 @@ def sum(
     device: Device | str | None = None,
 ) -> Any:
     """The sum of all of `x`, or along the axis or axes `dim`. It is computed in f32, and rounded once."""
-    way, view = SUM[variant_name("sum", SUM, variant, "sum_rows", "sum_columns")], view_of(x)
+    way, view = SUM[variant_name("sum", SUM, variant, "sum_rows", "sum_columns")], checked_view("x", x)
     require_type("sum", view, FLOATS)
-    axes = _axes(view, dim)
+    axes, keepdim = _axes(view, dim), checked_flag("keepdim", keepdim)
     kept = [axis for axis in range(view.ndim) if axis not in axes]
     shape = tuple(
         1 if axis in axes else size for axis, size in enumerate(view.shape) if keepdim or axis in kept
@@ -151,7 +151,8 @@ def _axes(x: ArrayView, dim: Any) -> Sequence[int]:
     """As in PyTorch, no axes stand for all, and an array with none takes 0 and -1."""
     given = () if dim is None else dim if isinstance(dim, tuple | list) else (dim,)
     count = max(x.ndim, 1)
-    if not all(isinstance(axis, numbers.Integral) and -count <= int(axis) < count for axis in given):
+    are_whole = all(isinstance(axis, numbers.Integral) and not isinstance(axis, bool) for axis in given)
+    if not are_whole or not all(-count <= axis < count for axis in given):
         raise UsageError(
             f"dim must name axes from {-count} to {count - 1} of the shape {x.shape}, not {dim!r}"
         )

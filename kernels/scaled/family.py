@@ -72,7 +72,12 @@ def _variant(engines: Sequence[Engine], mode: _Mode) -> Variant:
         return engine_for(target).module(recipe, target)
 
     targets = tuple(engine.target for engine in engines)
-    return Variant(engines[0].summary, targets, module, lambda target: engine_for(target).dtypes[:1])
+    return Variant(
+        summary=engines[0].summary,
+        targets=targets,
+        module=module,
+        dtypes=lambda target: engine_for(target).dtypes[:1],
+    )
 
 
 FAMILIES = tuple(_family(name, mode) for name, mode in _MODES.items())

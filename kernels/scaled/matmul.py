@@ -7,7 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from asmgen import Device, DeviceError, DType, UsageError, as_dtype
-from asmgen.kernels.common.checks import checked_array, checked_result, require_factors
+from asmgen.kernels.common.checks import (
+    checked_array,
+    checked_flag,
+    checked_result,
+    checked_view,
+    require_factors,
+)
 from asmgen.kernels.common.copies.moves import clear, copy_to
 from asmgen.kernels.common.copies.padding import holding, padded_rows
 from asmgen.kernels.common.plans import ceil_div, resident
@@ -57,13 +63,14 @@ def scaled_matmul(
     with lines that start at multiples of 16 bytes; other layouts cost a copy.
     """
     engines = engines_with(variant)
-    left, right = view_of(a), view_of(b)
+    left, right = checked_view("a", a), checked_view("b", b)
     m, n, k = _sizes(left, right)
-    result = None if out is None else view_of(out)
+    result = None if out is None else checked_view("out", out)
     dtype = _result_type(out_dtype, result, scale_result is not None)
     result = result and checked_result(result, (m, n), dtype)
     of_a, of_b = checked_scale("scale_a", scale_a, (m, k), 0), checked_scale("scale_b", scale_b, (k, n), 1)
     of_c = None if scale_result is None else checked_scale("scale_result", scale_result)
+    fast_accum = checked_flag("fast_accum", fast_accum)
     vector = None if bias is None else checked_array("bias", bias, (n,), *_WIDE)
 
     scales = (each.value for each in (of_a, of_b, of_c) if each)
@@ -78,7 +85,7 @@ def scaled_matmul(
         result = view_of(out)
     if result.size:
         scalings = (of_a.scaling, of_b.scaling, of_c.scaling if of_c else None)
-        fast = bool(fast_accum) and not (of_a.scaling.varies_along_k or of_b.scaling.varies_along_k)
+        fast = fast_accum and not (of_a.scaling.varies_along_k or of_b.scaling.varies_along_k)
         recipe = Recipe((left.dtype, right.dtype, dtype), scalings, fast, vector.dtype if vector else None)
         in_place = overlaps(result, *inputs)
         _multiply(

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import enum
-import math
 from dataclasses import replace
 from numbers import Real
 from typing import NamedTuple
 
 from asmgen import UsageError
+from asmgen.kernels.common.checks import checked_number
 from asmgen.ptx import f32
 from asmgen.runtime import ArrayView, view_of
 
 BLOCK = 128
 """The side of a block that shares a scale."""
-
-_LARGEST = (2 - 2**-23) * 2**127
 
 
 class Scaling(enum.Enum):
@@ -54,9 +52,7 @@ class Scale(NamedTuple):
 def checked_scale(name: str, given: object, operand: tuple[int, int] = (1, 1), axis: int = 0) -> Scale:
     """The scale of an operand of this shape, whose lines are counted along `axis`."""
     if isinstance(given, Real):
-        if _LARGEST < abs(float(given)) < math.inf:
-            raise UsageError(f"{name} is too large for f32: {given}")
-        return Scale(Scaling.NUMBER, float(given))
+        return Scale(Scaling.NUMBER, checked_number(name, given))
     try:
         view = view_of(given)
     except UsageError as error:

@@ -1,6 +1,6 @@
 import pytest
 
-from asmgen import UsageError
+from asmgen import UsageError, kernels
 
 torch = pytest.importorskip("torch")
 nn = pytest.importorskip("asmgen.kernels.nn")
@@ -71,7 +71,7 @@ def test_a_rope_turns_the_queries_and_keys_of_self_attention(device, place):
             torch.view_as_complex(x.unflatten(-1, (4, 2)).contiguous()) * turns
         ).flatten(-2)
 
-    ours = nn.SelfAttention(16, 2, rope=nn.RoPE(16, interleaved=True))
+    ours = nn.SelfAttention(16, 2, rope=nn.RoPE(base=16, interleaved=True))
     ours, theirs = pair(ours, torch.nn.MultiheadAttention(16, 2), device, place)
     x, positions = torch.randn(5, 2, 16), torch.randint(50, (2, 5))
     product = torch.nn.functional.linear(x.double(), theirs.in_proj_weight, theirs.in_proj_bias)
@@ -98,8 +98,24 @@ def test_a_gradient_that_reaches_a_module_is_an_error(device, place):
         (lambda: nn.SelfAttention(8, 2, 0.1)(torch.ones(3, 8)), r"call \.eval\(\)"),
         (lambda: nn.SelfAttention(8, 2)(torch.ones(3, 4)), "the last of 8"),
         (lambda: nn.SelfAttention(8, 2)(torch.ones(3, 8), positions=torch.arange(3)), "has none"),
+        (
+            lambda: nn.SelfAttention(8, 2, rope=nn.RoPE())(torch.ones(3, 8), positions=[0, 1, 2]),
+            "a tensor of",
+        ),
+        (lambda: nn.SelfAttention(8, 2, rope=True), "rope is a module"),
+        (lambda: nn.LayerNorm(2)(torch.ones(2).numpy()), "takes a PyTorch tensor, not ndarray"),
     ],
 )
 def test_what_is_not_supported_is_refused_by_name(use, words):
     with pytest.raises(UsageError, match=words):
         use()
+
+
+def test_the_modules_are_reached_from_the_library_as_pytorchs_are(monkeypatch):
+    monkeypatch.delattr(kernels, "nn")
+    assert kernels.nn is nn
+
+
+def test_a_head_size_is_not_taken_for_a_ropes_base():
+    with pytest.raises(TypeError):
+        nn.RoPE(64)

@@ -52,7 +52,7 @@ def test_the_largest_kernel_checks_clean_and_assembles_with_no_spill_or_note():
         ((4, 8), (2, 8, 8), [1, 1], {"out": np.ones((2, 8), "f2")}, r"out must be \(4, 8\)"),
         ((4, 8), (2, 8, 8), [4], {}, r"counts must be \(2,\)"),
         ((4, 8), (2, 8, 8), np.array([2, -1]), {}, r"counts\[1\] must be an integer from 0 to a's 4 rows"),
-        ((4, 8), (2, 8, 8), np.array([2.0, 1.0]), {}, r"counts\[0\] must be an integer"),
+        ((4, 8), (2, 8, 8), np.array([2.0, 1.0]), {}, "counts must be integers, not f64"),
         ((2, 4, 8), (2, 8, 8), [1, 5], {}, r"counts\[1\] .* not 5"),
         ((4, 8), (2, 8, 8), [1, 4], {}, "add up to 5, and a has 4 rows"),
     ],

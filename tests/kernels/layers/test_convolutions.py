@@ -56,7 +56,7 @@ def test_a_pointwise_filter_is_a_plain_product(device):
 def test_a_constant_filter_may_be_on_the_host_or_on_the_device(device, is_on_host):
     x, weight = arrays(f16, (1, 2, 40), (1, 2, 3))
     answer = conv1d(x, weight if is_on_host else device.from_numpy(weight), variant="constant", device=device)
-    assert_close(answer, exactly(convolution, x, weight))
+    assert_close(answer if is_on_host else answer.to_numpy(), exactly(convolution, x, weight))
 
 
 def test_a_patch_that_is_too_large_for_shared_memory_is_taken_in_parts(device):

@@ -70,7 +70,7 @@ def test_the_default_is_right_on_amd(device):
         ((SQUARE, np.ones((3, 2), "f4")), {}, r"not \(2, 2\) by \(3, 2\)"),
         ((SQUARE, SQUARE.astype("f2")), {}, "of f32, not of f16"),
         ((SQUARE, SQUARE, np.ones(3, "f4")), {}, r"c must be \(2, 2\)"),
-        ((SQUARE, SQUARE), {"alpha": "2"}, "real numbers"),
+        ((SQUARE, SQUARE), {"alpha": "2"}, "alpha must be a number"),
         ((SQUARE, SQUARE), {"variant": "fast"}, "it has auto, naive"),
     ],
 )
