@@ -48,6 +48,8 @@ class TileStore:
             raise mistake("tile", f"a TileStore writes {one_of(STORED_TYPES)}, not {dtype}")
         self._destination = destination
         self._piece = self.piece(dtype, **layout)
+        if self._piece.shape[1] % 8:
+            raise mistake("tile", f"a TileStore writes a multiple of 8 columns, not {layout['columns']}")
         self._buffers, self._together = buffers, together
         self._staging = SharedTile.allocate(self._piece, warps * buffers * together, name="staging")
 

@@ -37,11 +37,14 @@ def elect_one() -> Value:
     return elected  # type: ignore[no-any-return]
 
 
-def run_roles(*roles: Role) -> None:
-    """Give each role its warpgroups, in order, and set the kernel's block size to their total."""
+def run_roles(*roles: Role, resident: int = 1) -> None:
+    """Give each role its warpgroups, in order, and set the kernel's block size to their total.
+
+    So many `resident` blocks share the registers of a multiprocessor.
+    """
     threads = WARPGROUP_THREADS * sum(role.warpgroups for role in roles)
     ptx.launch_bounds(block=threads)
-    at_entry = min(_REGISTER_FILE // threads // _REGISTER_GRAIN * _REGISTER_GRAIN, _MOST_REGISTERS)
+    at_entry = min(_REGISTER_FILE // (resident * threads) // _REGISTER_GRAIN * _REGISTER_GRAIN, _MOST_REGISTERS)
     if any(role.registers for role in roles):
         wanted = WARPGROUP_THREADS * sum(role.warpgroups * (role.registers or at_entry) for role in roles)
         if wanted > at_entry * threads:

@@ -17,6 +17,7 @@ from asmgen.tile import (
     Role,
     SharedTile,
     Tile,
+    TileStore,
     run_roles,
 )
 from tests.mistakes import blamed
@@ -172,6 +173,7 @@ def square(dtype=f16, swizzle=128):
         (lambda: square().part(0, rows=8).store(None, (0, 0)), "whole tile"),  # here
         (lambda: PartialSums(Cluster(), 4, 8), "two layers"),  # here
         (lambda: Ring(0, 4, a=TILES[0]), "at least one stage"),  # here
+        (lambda: TileStore(None, f32, 4, columns=4), "multiple of 8 columns"),  # here
     ],
 )
 def test_a_misused_part_is_blamed_at_the_users_line(wrong, words):
@@ -181,3 +183,8 @@ def test_a_misused_part_is_blamed_at_the_users_line(wrong, words):
 def test_roles_cannot_overdraw_the_register_file():
     roles = Role(print, registers=48), Role(print, 2, registers=232)
     blamed(lambda: run_roles(*roles), "registers", "for ever")  # here
+
+
+def test_resident_blocks_share_the_register_file():
+    roles = Role(print, registers=24), Role(print, registers=240)
+    blamed(lambda: run_roles(*roles, resident=2), "registers", "the block has 32768")  # here
