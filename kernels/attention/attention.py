@@ -9,7 +9,7 @@ from asmgen import Device, UsageError
 from asmgen.kernels.attention.amd_launch import CDNA, CDNA_BACKWARD, RDNA
 from asmgen.kernels.attention.engines import Pass, Request
 from asmgen.kernels.attention.hopper_backward_launch import HOPPER_BACKWARD
-from asmgen.kernels.attention.hopper_launch import HOPPER
+from asmgen.kernels.attention.hopper_launch import HOPPER, HOPPER_LARGE
 from asmgen.kernels.attention.portable_launch import PORTABLE, PORTABLE_BACKWARD
 from asmgen.kernels.common.checks import (
     LONGEST_SIDE,
@@ -27,7 +27,7 @@ from asmgen.kernels.common.plans import resident, run, scratch
 from asmgen.lang import f32
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 
-FORWARD = Pass("attention", (HOPPER, CDNA, RDNA, PORTABLE))
+FORWARD = Pass("attention", (HOPPER, HOPPER_LARGE, CDNA, RDNA, PORTABLE))
 BACKWARD = Pass("attention_backward", (HOPPER_BACKWARD, CDNA_BACKWARD, PORTABLE_BACKWARD))
 
 

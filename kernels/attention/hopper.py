@@ -5,10 +5,15 @@ past it. Each other warpgroup has 64 of the queries. In a step, it multiplies tw
 one block of keys, and for the weighted values of the block before. Then it takes the softmax of those
 scores. The warpgroups take turns at multiplying, so one's softmax is hidden by the others' products.
 The steps run on from one tile into the next.
+
+Where there are too few tiles to fill the GPU, a *split* kernel makes each of them several times, over
+different keys, and `hopper_merge` joins the results.
 """
 
 from __future__ import annotations
 
+import contextlib
+import math
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,6 +32,7 @@ from asmgen.tile import (
     Tile,
     TileStore,
     Turns,
+    cache_policy,
     elect_one,
     fill,
     map_elements,
@@ -47,15 +53,19 @@ Queries = SharedTile | RegisterOperand
 class Design:
     """`consumers` warpgroups meet so many `keys` in a step, and store so many `columns` at a time.
 
-    `registers` are those of a loading and of a computing thread.
+    `registers` are those of a loading and of a computing thread, if they differ. A warp stores through so
+    many `buffers`, and so many blocks are `resident` on a multiprocessor.
     """
 
     consumers: int
     keys: int
     stages: int
-    registers: tuple[int, int]
+    registers: tuple[int, int] | None = None
     queries_in_registers: bool = False
+    query_stages: int = 1
     columns: int = 64
+    buffers: int = 2
+    resident: int = 1
 
     @property
     def queries(self) -> int:
@@ -83,20 +93,28 @@ class Sizes(NamedTuple):
 
 
 class Work(NamedTuple):
-    """A block's tile of queries, from `row` on, and the `steps` that it takes."""
+    """A block's tile of queries, from `row` on, and the `steps` that it takes from `key` on.
+
+    `slot` is the batch of its results, which in a split kernel depends on the part.
+    """
 
     batch: Value
     head: Value
     row: Value
     steps: Value
+    key: Value | int
+    slot: Value
 
 
 @dataclass(frozen=True, slots=True)
 class Attention:
-    """A design, for one type and a head size of 64 or 128. `negated` changes the sign of the scores.
+    """A design, for one type and head size, and a `value_size` if v has another.
 
     It takes maps of Q, K's transpose, V and the output; a pointer for the log-sum-exp, which may be
-    null; a positive scale, times log2(e); and the `Sizes`.
+    null; a positive scale, times log2(e); and the `Sizes`. `negated` changes the sign of the scores.
+
+    A `split` kernel is not causal. Before the `Sizes` it takes each part's share of the keys, in whole
+    steps. Its output is f32, and both results have all the batches of one part before those of the next.
     """
 
     design: Design
@@ -104,25 +122,37 @@ class Attention:
     head_size: int
     causal: bool = False
     negated: bool = False
+    split: bool = False
+    value_size: int | None = None
+
+    @property
+    def result_type(self) -> DType:
+        return f32 if self.split else self.dtype
+
+    @property
+    def columns(self) -> int:
+        """Those of one store, which has as many bytes in either type."""
+        columns = math.gcd(self.design.columns, self.value_size or self.head_size)
+        return columns * self.dtype.size // self.result_type.size
 
     def tiles(self) -> tuple[Tile, Tile, Tile, Tile]:
         """The tiles in which the four arrays are copied."""
         design, dtype, size = self.design, self.dtype, self.head_size
-        q = Tile(dtype, (design.queries, size), batched=2)
-        k = Tile(dtype, (size, design.keys), column_major=True, batched=2)
-        v = Tile(dtype, (design.keys, size), batched=2)
-        return q, k, v, TileStore.piece(dtype, columns=design.columns, batched=2)
+        value_size = self.value_size or size
+        swizzle = Tile.widest_swizzle(dtype, size)
+        q = Tile(dtype, (design.queries, size), swizzle, batched=2)
+        k = Tile(dtype, (size, design.keys), swizzle, column_major=True, batched=2)
+        v = Tile(dtype, (design.keys, value_size), Tile.widest_swizzle(dtype, value_size), batched=2)
+        return q, k, v, TileStore.piece(self.result_type, columns=self.columns, batched=2)
 
     def module(self, target: Target | str) -> Module:
         with ptx.Builder(target, NAME) as builder:
             block = _Block(self)
-            # Setting up may overlap the end of the previous kernel, as it touches no array.
-            ops.griddepcontrol.wait()
-            ops.griddepcontrol.launch_dependents()
-            few, many = self.design.registers
+            few, many = self.design.registers or (None, None)
             run_roles(
                 Role(lambda _: block.load(), registers=few),
                 Role(lambda warpgroup: _Consumer(block, warpgroup).run(), self.design.consumers, many),
+                resident=self.design.resident,
             )
             ops.ret()
         return builder.module()
@@ -137,44 +167,75 @@ class _Block:
             ptx.param(tile, name) for tile, name in zip(tiles, "qkvo", strict=True)
         )
         self.lse, self.scale = ptx.param(Ptr[f32], "lse"), ptx.param(f32, "scale")
+        self.share = ptx.param(u32, "share") if kernel.split else None
         self.sizes = Sizes(*(ptx.param(u32, name) for name in Sizes._fields))
         for tensor_map in (self.q, self.k, self.v, out):
             ops.prefetch.tensormap(tensor_map)
 
         warps = 4 * design.consumers
-        self.queries = Ring(1 if design.queries_in_registers else 2, warps, q=tiles[0])
+        self.queries = Ring(design.query_stages, warps, q=tiles[0])
         self.keys = Ring(design.stages, warps, k=tiles[1])
         self.values = Ring(design.stages, warps, v=tiles[2])
-        self.store = TileStore(out, kernel.dtype, warps, columns=design.columns, batched=2)
+        self.store = TileStore(
+            out, kernel.result_type, warps, buffers=design.buffers, columns=kernel.columns, batched=2
+        )
 
     def schedule(self) -> Iterator[Work]:
+        """This block's work."""
+        return self._whole_tiles() if self.share is None else self._parts(self.share)
+
+    def _parts(self, share: Value) -> Iterator[Work]:
+        design, sizes = self.kernel.design, self.sizes
+        parts, tiles = (sizes.keys - 1) // share + 1, (sizes.queries - 1) // design.queries + 1
+        for place in in_order(parts * sizes.batches * sizes.heads, tiles):
+            slot = place.head // sizes.heads
+            part = slot // sizes.batches
+            batch, head, key = slot - part * sizes.batches, place.head - slot * sizes.heads, part * share
+            steps = (ops.min.u32(sizes.keys - key, share) - 1) // design.keys + 1
+            yield Work(batch, head, place.tile * design.queries, steps, key, slot)
+
+    def _whole_tiles(self) -> Iterator[Work]:
         design, sizes, causal = self.kernel.design, self.sizes, self.kernel.causal
         extent = sizes.batches * sizes.heads, (sizes.queries - 1) // design.queries + 1
         for place in longest_first(*extent, sizes.paired) if causal else in_order(*extent):
             batch, row = place.head // sizes.heads, place.tile * design.queries
             seen = self.seen_by(ops.min.u32(row + design.queries, sizes.queries) - 1)
-            yield Work(batch, place.head - batch * sizes.heads, row, (seen - 1) // design.keys + 1)
+            yield Work(batch, place.head - batch * sizes.heads, row, (seen - 1) // design.keys + 1, 0, batch)
 
     def seen_by(self, query: Value) -> Value:
         return self.sizes.seen_by(query, self.kernel.causal)
 
     def load(self) -> None:
         """Fill the rings, each from a warp of its own, so that none waits for room in another."""
-        warp, step = warp_index(), self.kernel.design.keys
-        with ptx.when(warp == 0, uniform=True), ptx.when(elect_one()):
+        warp, design, sizes = warp_index(), self.kernel.design, self.sizes
+        policy = None
+        # Only the designs of one warpgroup serve where memory sets the pace, and the policy gains a little.
+        if design.consumers == 1:
+            policy = cache_policy(read_once=(sizes.group == 1) & (sizes.queries <= design.queries))
+
+        def awaited() -> Iterator[tuple[Work, Value]]:
+            """Each tile and its head of keys. All until now may overlap the end of the previous kernel."""
             for work in self.schedule():
+                head = work.head // sizes.group
+                ops.griddepcontrol.wait()
+                yield work, head
+
+        with ptx.when(warp == 0, uniform=True), ptx.when(elect_one()):
+            for work, _ in awaited():
                 for stage in self.queries.fill(1):
                     stage.q.load(self.q, (work.batch, work.head, work.row, 0), stage.full)
         with ptx.when(warp == 1, uniform=True), ptx.when(elect_one()):
-            for work in self.schedule():
-                head = work.head // self.sizes.group
+            for work, head in awaited():
                 for stage in self.keys.fill(work.steps):
-                    stage.k.load(self.k, (work.batch, head, 0, stage.step * step), stage.full)
+                    key = work.key + stage.step * design.keys
+                    stage.k.load(self.k, (work.batch, head, 0, key), stage.full, policy=policy)
         with ptx.when(warp == 2, uniform=True), ptx.when(elect_one()):
-            for work in self.schedule():
-                head = work.head // self.sizes.group
+            for work, head in awaited():
                 for stage in self.values.fill(work.steps):
-                    stage.v.load(self.v, (work.batch, head, stage.step * step, 0), stage.full)
+                    key = work.key + stage.step * design.keys
+                    stage.v.load(self.v, (work.batch, head, key, 0), stage.full, policy=policy)
+            # If they started sooner, the next kernel's blocks would crowd into the few places that are free.
+            ops.griddepcontrol.launch_dependents()
 
 
 class _Consumer:
@@ -183,10 +244,10 @@ class _Consumer:
     def __init__(self, block: _Block, warpgroup: Value) -> None:
         kernel, design = block.kernel, block.kernel.design
         self.block, self.kernel, self.warpgroup = block, kernel, warpgroup
-        self.turns = Turns(warpgroup, design.consumers)
+        self.turns = Turns(warpgroup, design.consumers) if design.consumers > 1 else None
         self.scores = Accumulator(f32, ROWS, design.keys, cleared=False)
         self.weights = RegisterOperand(kernel.dtype, ROWS, design.keys)
-        self.output = Accumulator(f32, ROWS, kernel.head_size)
+        self.output = Accumulator(f32, ROWS, kernel.value_size or kernel.head_size)
         self.softmax = OnlineSoftmax(self.scores, self.weights, block.scale)
         # A tile's last product runs in the next tile's first step, so its place and its sums outlive it.
         self.corner = [ptx.var(u32, 0, name=name) for name in ("batch", "head", "row")]
@@ -195,18 +256,19 @@ class _Consumer:
     def run(self) -> None:
         """Work through the block's tiles, of which there must be at least one."""
         is_first = ptx.var(ptx.pred, True)
+        ops.griddepcontrol.wait()
         for work in self.block.schedule():
             row = work.row + self.warpgroup * ROWS
             queries = self._fetch_queries()
             with ptx.when(is_first, uniform=True):
-                self._multiply_first(queries, row)
+                self._multiply_first(queries, row, work.key)
             with ptx.otherwise():
-                self._multiply(queries, row, 0)
+                self._multiply(queries, row, work.key)
                 self._store()
                 fill(self.output, 0)
             self.softmax.start()
             for step in ptx.loop(1, work.steps, unroll=False):
-                self._multiply(queries, row, step * self.kernel.design.keys)
+                self._multiply(queries, row, work.key + step * self.kernel.design.keys)
                 self.softmax.update(self.output)
             if isinstance(queries, SharedTile):
                 self.block.queries.release()
@@ -215,7 +277,8 @@ class _Consumer:
         self._start_output()
         self._finish_output()
         self._store()
-        self.turns.finish()
+        if self.turns:
+            self.turns.finish()
         self.block.store.finish()
 
     def _fetch_queries(self) -> Queries:
@@ -231,17 +294,20 @@ class _Consumer:
         self.block.queries.release()
         return queries
 
-    def _multiply_first(self, queries: Queries, row: Value) -> None:
+    def _turn(self) -> contextlib.AbstractContextManager[None]:
+        return self.turns.take() if self.turns else contextlib.nullcontext()
+
+    def _multiply_first(self, queries: Queries, row: Value, key: Value | int) -> None:
         """Make the block's very first scores, before there are any weights."""
         (keys,) = self.block.keys.acquire()
-        with self.turns.take():
+        with self._turn():
             self._start_scores(queries, keys)
-        self._finish_scores(row, 0, pending=0)
+        self._finish_scores(row, key, pending=0)
 
     def _multiply(self, queries: Queries, row: Value, key: Value | int) -> None:
         """Make the scores of the keys from `key`, and add the values that the last step weighed."""
         (keys,) = self.block.keys.acquire()
-        with self.turns.take():
+        with self._turn():
             self._start_scores(queries, keys)
             self._start_output()
         self._finish_scores(row, key, pending=1)
@@ -270,12 +336,12 @@ class _Consumer:
         """Write the log-sum-exp of a tile whose weights are all known, and note what `_store` will need."""
         inverses, logarithms = self.softmax.finish()
         for kept, value in zip(
-            self.corner + self.inverses, [work.batch, work.head, row, *inverses], strict=True
+            self.corner + self.inverses, [work.slot, work.head, row, *inverses], strict=True
         ):
             kept.set(value)
         lse, sizes = self.block.lse, self.block.sizes
         with ptx.when((lse.address != 0) & (laneid % 4 == 0)):
-            of_head = lse + (work.batch * sizes.heads + work.head).to(u64) * sizes.queries.to(u64)
+            of_head = lse + (work.slot * sizes.heads + work.head).to(u64) * sizes.queries.to(u64)
             for index, logarithm in zip(row_indices(self.scores), logarithms, strict=True):
                 query = row + index
                 ops.st.global_.f32(of_head + query, logarithm, pred=query < sizes.queries)

@@ -5,8 +5,8 @@ With P the weights, dS = P ∘ (grad Vᵀ − δ), where δ is each row's sum of
 A step makes the scores and grad Vᵀ, both transposed, so that P and dS come out in registers as the left sides
 of dV = Pᵀ grad and dK = dSᵀ Q. That leaves dQ = dS K, which also sums over other blocks' keys.
 
-- A *fused* kernel makes it as a fifth product, as FlashAttention-3 does, from dS in shared memory. The copy
-  engine adds it to sums in global memory, in whatever order the blocks come.
+- A *fused* kernel makes it as a fifth product, as FlashAttention-3 does, from dS in shared memory. Each
+  warp adds its part to sums in global memory, in whatever order the blocks come.
 - Otherwise a second kernel keeps the queries, and the keys pass. That is seven products, in a fixed order.
 
 The warpgroups take turns at the tensor cores, so that one's arithmetic is hidden by the other's products.
@@ -22,7 +22,7 @@ from typing import Any, Literal, NamedTuple
 
 from asmgen import DType, Module, Target, ptx
 from asmgen.kernels.attention.hopper import NAME, ROWS, Sizes
-from asmgen.kernels.attention.hopper_scratch import BAND, PANEL, QuerySums, fence_proxy
+from asmgen.kernels.attention.hopper_scratch import BAND, PANEL, add_piece
 from asmgen.kernels.attention.schedule import in_order, longest_first
 from asmgen.ptx import Ptr, Value, f32, ops, s32, u32, u64
 from asmgen.tile import (
@@ -259,7 +259,7 @@ class _KeyBlock(_Block):
                     if fifth:
                         fifth.start(warpgroup.index, k)
                     else:
-                        fence_proxy()  # For the reads of the notes, which `offer` has otherwise covered.
+                        _fence_proxy()  # For the reads of the notes, which `offer` has otherwise covered.
                 dk.wait(1 if fifth else 0)
                 self.passing.release()
                 if fifth:
@@ -288,15 +288,14 @@ class _FifthProduct:
     """
 
     def __init__(self, kernel: Gradients, sizes: Sizes, sums: Ptr[f32]) -> None:
-        self._sizes, self._size = sizes, kernel.head_size
-        self._sums = QuerySums(sums, kernel.head_size, _WARPS)
+        self._sizes, self._size, self._sums = sizes, kernel.head_size, sums
         self._slopes = SharedTile.allocate(Tile(kernel.dtype, (KEPT, kernel.design.step)), 2, name="slopes")
         self._buffer = ptx.var(u32, 0, name="buffer")
         self._dq = Accumulator(f32, ROWS, PANEL, cleared=False)
 
     def offer(self, warpgroup: Value, slopes: RegisterOperand) -> None:
         slopes.store(self._slopes[self._buffer].part(warpgroup, rows=ROWS))
-        fence_proxy()
+        _fence_proxy()
         ops.bar.arrive(self._barrier(warpgroup), 32 * _WARPS)
 
     def start(self, warpgroup: Value, k: SharedTile) -> None:
@@ -306,12 +305,12 @@ class _FifthProduct:
 
     def finish(self, warpgroup: Value, queries: Corner) -> None:
         (batch, head, row), (down, across), sizes = queries, self._share(warpgroup), self._sizes
-        warp, bands = warp_index() - 4, ((sizes.queries - 1) // KEPT + 1) * (KEPT // BAND)
-        in_head = (row + down * ROWS) // BAND + warp % 4
-        band = ops.mad.wide.u32(batch * sizes.heads + head, bands, in_head.to(u64))
+        bands = ((sizes.queries - 1) // KEPT + 1) * (KEPT // BAND)
+        band, panels = (row + down * ROWS) // BAND + warp_index() % 4, self._size // PANEL
+        piece = ops.mad.wide.u32(batch * sizes.heads + head, bands * panels, (band * panels + across).to(u64))
         self._buffer.set(self._buffer ^ 1)
         self._dq.wait()
-        self._sums.add(self._dq, warp, band, across)
+        add_piece(self._sums, self._dq, piece)
 
     def _share(self, warpgroup: Value) -> tuple[Value | int, Value | int]:
         """Which 64 of the step's queries a warpgroup makes, and which panel of their columns."""
@@ -342,7 +341,7 @@ class _QueryBlock(_Block):
             dq, query = Accumulator(f32, ROWS, self.kernel.head_size), kept.row + top
             q, grad, notes = self.kept.acquire()
             offsets, deltas = ([notes.element(n, top + row)[0] for row in row_indices(dq)] for n in range(2))
-            fence_proxy()
+            _fence_proxy()
             for _, _, key in self.steps(kept):
                 k, v = self.passing.acquire()
                 warpgroup.start((q, grad), (k, v))
@@ -357,3 +356,9 @@ class _QueryBlock(_Block):
 
     def _seen_by(self, query: Value) -> Value:
         return self.sizes.seen_by(query, self.kernel.causal)
+
+
+def _fence_proxy() -> None:
+    """Order a warp's use of shared memory before the async proxy's, which a barrier alone does not."""
+    ops.fence.proxy.async_.shared__cta()
+    ops.bar.warp.sync(-1)

@@ -10,7 +10,8 @@ from typing import Any
 from asmgen import DType, Module, Target
 from asmgen.kernels.attention.engines import Request
 from asmgen.kernels.attention.hopper_backward import KEPT, Design, Gradients
-from asmgen.kernels.attention.hopper_launch import HOPPER, built_size, launch
+from asmgen.kernels.attention.hopper_designs import built_size
+from asmgen.kernels.attention.hopper_launch import HOPPER, launch
 from asmgen.kernels.attention.hopper_scratch import BAND, PACK, round_sums, take_notes
 from asmgen.kernels.common.engines import Offer
 from asmgen.kernels.common.plans import ceil_div, scratch
@@ -18,7 +19,7 @@ from asmgen.ptx import f32
 from asmgen.runtime import ArrayView, tuned
 
 _SUMMARIES = {
-    "fused": "Five products, with dq added up by bulk reductions. The warpgroups take two turns in a step.",
+    "fused": "Five products, with dq added up in global memory. The warpgroups take two turns in a step.",
     "fused-one-turn": "Five products, of which only the first two are made in turns.",
     "fused-no-turns": "Five products, which each warpgroup starts as soon as it can.",
     "repeatable": "Seven products in two kernels, which give the same bits every time.",
@@ -51,7 +52,7 @@ def _start(
     request: Request, operands: Sequence[ArrayView], results: Sequence[ArrayView], lse: ArrayView | None
 ) -> None:
     (grad, q, k, v, output), (dq, dk, dv), (device, variant, causal, scale) = operands, results, request
-    size = built_size(q, v)
+    size = built_size(max(q.shape[3], v.shape[3]), DESIGNS)
     problem = "attention_backward", q.dtype, q.shape, k.shape, size, causal
     design = DESIGNS[size].get(variant) or tuned(device, problem, [*DESIGNS[size].values()])
 

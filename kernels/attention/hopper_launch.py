@@ -1,39 +1,39 @@
-"""Chooses, loads and starts attention's forward kernel for Hopper. The gradients' start the same way."""
+"""Loads and starts attention's forward kernel for Hopper. The gradients' start the same way."""
 
 from __future__ import annotations
 
 import functools
 import math
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from asmgen import Device, DType, Module, Target
 from asmgen.kernels.attention.engines import Engine, Request
-from asmgen.kernels.attention.hopper import Attention, Design, Sizes
+from asmgen.kernels.attention.hopper import Attention, Sizes
+from asmgen.kernels.attention.hopper_designs import DESIGNS, Problem, Way, built_size, ranked_ways
+from asmgen.kernels.attention.hopper_merge import Parts
 from asmgen.kernels.attention.schedule import paired_heads
+from asmgen.kernels.common.batches import stacked
 from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.plans import ceil_div
+from asmgen.kernels.strided import copy_matrix, padded_like
 from asmgen.ptx import bf16, f16
 from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle, tuned
 
-_HEAD_SIZES = (64, 128)
-"""Smaller heads use the next of these, as the copy engine fills in zeros and drops what overhangs."""
-
 _SMALLEST_SCALE = 2.0**-126
 
-DESIGNS = {
-    "narrow": {
-        64: Design(consumers=2, keys=128, stages=3, registers=(40, 232), queries_in_registers=True),
-        128: Design(consumers=2, keys=128, stages=2, registers=(24, 240), queries_in_registers=True),
-    },
-    "wide": {
-        64: Design(consumers=4, keys=64, stages=4, registers=(32, 112)),
-        128: Design(consumers=3, keys=64, stages=3, registers=(32, 160), columns=32),
-    },
-}
-"""For each variant, the design for each head size."""
+_KEY_GRAIN = 32
+"""Every step is a multiple of it. Rounding up to it lets a cache that grows by one key reuse a choice."""
 
-_WIDE_SPEED = {64: 1.2, 128: 1.06}
-"""The wide design's speed over the narrow one's, on full tiles. Small heads have more softmax to hide."""
+_TUNED_WAYS = 8
+
+_SUMMARIES = {
+    "narrow": "Two warpgroups take turns, on tiles of 128 queries.",
+    "wide": "Three or four warpgroups take turns, on fewer keys at a time.",
+    "slim": "Two or three blocks of one warpgroup share a multiprocessor, for short sequences.",
+    "deep": "One warpgroup has all of shared memory for keys and values on their way, for decoding.",
+}
 
 
 class Buildable(Hashable, Protocol):
@@ -43,19 +43,51 @@ class Buildable(Hashable, Protocol):
 def _start(
     request: Request, operands: Sequence[ArrayView], results: Sequence[ArrayView], lse: ArrayView | None
 ) -> None:
-    (q, k, v), (device, variant, causal, scale) = operands, request
-    size = built_size(q, v)
-    design = DESIGNS[variant][size] if variant in DESIGNS else _choose_design(q, size, causal, device)
-    kernel = Attention(design, q.dtype, size, causal, negated=scale < 0)
-    maps = [tile.tensor_map(array) for tile, array in zip(kernel.tiles(), (q, k.T, v, *results), strict=True)]
+    (q, k, v), (out,), (device, variant, causal, scale) = operands, results, request
+    problem = _problem(q, k, out, causal)
+    way = tuned(device, ("attention", q.dtype, *problem), _promising(problem, variant, device))
+    q, written = _packed_pair(q, out, problem.group, device) if way.packed else (q, out)
+    parts = Parts.allocate(way.parts, q, out, device) if way.merges(problem) else None
+
+    size, value_size = built_size(q.shape[3]), built_size(v.shape[3])
+    kernel = Attention(way.design(problem), q.dtype, size, causal, scale < 0, parts is not None, value_size)
+    arrays = q, k.T, v, parts.outputs if parts else written
+    maps = [tile.tensor_map(array) for tile, array in zip(kernel.tiles(), arrays, strict=True)]
     # A hidden score is minus infinity, which a scale of zero would turn into NaN.
     exponent = max(abs(scale) * math.log2(math.e), _SMALLEST_SCALE)
-    launch(kernel, device, [*maps, lse, exponent], q, k, dealt=q, rows=design.queries)
+    rest = [parts.lses, exponent, way.share(problem)] if parts else [lse, exponent]
+    launch(kernel, device, [*maps, *rest], q, k, dealt=arrays[-1], rows=kernel.design.queries)
+    if parts:
+        parts.merge(out, lse, device)
 
 
-def built_size(q: ArrayView, v: ArrayView) -> int:
-    """The head size of the kernels that serve these arrays."""
-    return min(each for each in _HEAD_SIZES if each >= max(q.shape[3], v.shape[3]))
+def _problem(q: ArrayView, k: ArrayView, out: ArrayView, causal: bool) -> Problem:
+    (batches, heads, queries, size), (_, shared_heads, keys, _) = q.shape, k.shape
+    group, seen = heads // shared_heads, min(keys, queries) if causal else keys
+    q_packs, out_packs = (_packed(each, group) is not None for each in (q, out))
+    keys, size = ceil_div(seen, _KEY_GRAIN) * _KEY_GRAIN, max(size, out.shape[3])
+    return Problem(batches * heads, group, queries, keys, size, causal, q_packs, out_packs)
+
+
+@functools.lru_cache(1024)
+def _promising(problem: Problem, variant: str, device: Device) -> Sequence[Way]:
+    return ranked_ways(problem, variant, device.multiprocessors)[:_TUNED_WAYS]
+
+
+def _packed(array: ArrayView, group: int) -> ArrayView | None:
+    """`array` with the rows of each `group` of heads as one head's, if strides can say that."""
+    (count, heads, *rest), (outer, apart, *inner) = array.shape, array.strides
+    shape, strides = (count, heads // group, group, *rest), (outer, apart * group, apart, *inner)
+    return stacked(replace(array, shape=shape, strides=strides))
+
+
+def _packed_pair(q: ArrayView, out: ArrayView, group: int, device: Device) -> tuple[ArrayView, ArrayView]:
+    """`q` packed, by a copy if need be, and `out` packed if it can be."""
+    if (packed := _packed(q, group)) is None:
+        dense = replace(padded_like(q, device, by_rows=True), shape=q.shape)
+        copy_matrix(dense, q, device)
+        return _packed_pair(dense, out, group, device)
+    return packed, _packed(out, group) or out
 
 
 def launch(
@@ -78,24 +110,6 @@ def launch(
     loaded.launch(*arguments, *sizes, grid=blocks, overlap=True)
 
 
-def _choose_design(q: ArrayView, head_size: int, causal: bool, device: Device) -> Design:
-    """The design whose busiest multiprocessor should finish first, unless tuning found otherwise."""
-    batches, heads, length, _ = q.shape
-    narrow, wide = DESIGNS["narrow"][head_size], DESIGNS["wide"][head_size]
-
-    def cost(design: Design) -> float:
-        tiles = -(-length // design.queries)
-        rounds = batches * heads * tiles / device.multiprocessors
-        if not causal:
-            return math.ceil(rounds) * design.queries
-        # Short tiles even out the finish, but nothing ends before the longest does.
-        average = min((tiles + 1) * design.queries / 2, length)
-        return max(rounds * average, length) * design.queries
-
-    ranked = (wide, narrow) if cost(wide) < cost(narrow) * _WIDE_SPEED[head_size] else (narrow, wide)
-    return tuned(device, ("attention", q.dtype, q.shape, head_size, bool(causal)), ranked)
-
-
 @functools.cache
 def _load(kernel: Buildable, device: Device) -> tuple[LoadedKernel, int]:
     """The kernel on `device`, and how many of its blocks run there at once."""
@@ -103,20 +117,22 @@ def _load(kernel: Buildable, device: Device) -> tuple[LoadedKernel, int]:
     return loaded, loaded.resident_blocks()
 
 
-def _offer(variant: str, summary: str) -> Offer:
+def _offer(variant: str) -> Offer:
     def module(target: Target | str, dtype: DType, causal: bool) -> Module:
         return Attention(DESIGNS[variant][128], dtype, 128, causal).module(target)
 
-    return Offer(summary, module)
+    return Offer(_SUMMARIES[variant], module)
 
 
-_NARROW = _offer("narrow", "Two warpgroups take turns, with queries in registers.")
-_WIDE = _offer("wide", "Three or four warpgroups take turns, on fewer keys at a time.")
+def _engine(largest_head: int) -> Engine:
+    offers = {name: _offer(name) for name in DESIGNS if largest_head in DESIGNS[name]}
+    return Engine(
+        dtypes={"sm_90a": (bf16, f16)},
+        variants={"auto": offers["narrow"], **offers},
+        start=_start,
+        takes=lambda array, is_written: not tma_obstacle(array, store=is_written),
+        largest_head=largest_head,
+    )
 
-HOPPER = Engine(
-    dtypes={"sm_90a": (bf16, f16)},
-    variants={"auto": _NARROW, "narrow": _NARROW, "wide": _WIDE},
-    start=_start,
-    takes=lambda array, is_written: not tma_obstacle(array, store=is_written),
-    largest_head=_HEAD_SIZES[-1],
-)
+
+HOPPER, HOPPER_LARGE = _engine(128), _engine(256)

@@ -3,7 +3,7 @@
 Both are padded to whole tiles of queries. A head's *notes* are two rows: what to add to a scaled score for
 the binary logarithm of its weight, and δ. The *sums* of dQ are in *pieces*, each a `BAND` of queries by a
 `PANEL` of columns, which is what one warp makes. A piece lies as in that warp's registers, four of each lane
-at a time, so it crosses shared memory with no bank conflict, and is added by one bulk reduction.
+at a time, so each of the warp's vector reductions adds to adjacent addresses.
 """
 
 from __future__ import annotations
@@ -11,11 +11,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from asmgen import lang, ptx
+from asmgen import lang
 from asmgen.kernels.common.parts import follow_previous, unravel
 from asmgen.lang import Tensor, f32
 from asmgen.ptx import Ptr, Value, laneid, ops
-from asmgen.tile import Accumulator, elect_one
+from asmgen.tile import Accumulator
 
 BAND, PANEL = 16, 64
 PIECE = BAND * PANEL
@@ -60,31 +60,12 @@ def take_notes(
             lang.store(sums.at(batch, head, band, first + lang.thread_id.x * 4), [0.0] * 4)
 
 
-class QuerySums:
-    """Lets each of so many `warps` add pieces to the `sums`. They must wait for their bulk groups to exit."""
-
-    def __init__(self, sums: Ptr[Any], head_size: int, warps: int) -> None:
-        self._sums, self._panels = sums, head_size // PANEL
-        self._staging = ptx.shared(f32, warps * PIECE, align=128, name="pieces")
-
-    def add(self, dq: Accumulator, warp: Value, band: Value, panel: Value | int) -> None:
-        """Start adding this warp's part of `dq`. `band` is counted through all the heads, in 64 bits."""
-        piece = self._staging + warp * PIECE
-        ops.cp.async_.bulk.wait_group.read(0)
-        ops.bar.warp.sync(-1)
-        for first in range(0, len(dq.registers), 4):
-            ops.st.shared.v4.f32(piece + laneid * 4 + first * 32, dq.registers[first : first + 4])
-        fence_proxy()
-        target = self._sums + band * (self._panels * PIECE) + panel * PIECE
-        add = ops.cp.reduce.async_.bulk.global_.shared__cta.bulk_group.add.f32
-        add(target, piece, PIECE * f32.size, pred=elect_one())
-        ops.cp.async_.bulk.commit_group()
-
-
-def fence_proxy() -> None:
-    """Order a warp's use of shared memory before the async proxy's, which a barrier alone does not."""
-    ops.fence.proxy.async_.shared__cta()
-    ops.bar.warp.sync(-1)
+def add_piece(sums: Ptr[Any], dq: Accumulator, piece: Value) -> None:
+    """Add this warp's part of `dq` to the `sums`. `piece` is counted through all the heads, in 64 bits."""
+    # A bulk reduction is slower, as it goes through shared memory, whose bandwidth the products use up.
+    own = sums + piece * PIECE + laneid * 4
+    for first in range(0, len(dq.registers), 4):
+        ops.red.relaxed.gpu.global_.add.v4.f32(own + first * 32, dq.registers[first : first + 4])
 
 
 @lang.kernel(block=BAND // 2 * _TEAM)

@@ -10,13 +10,14 @@ from asmgen import UsageError, ptx
 from asmgen.bench import Problem
 from asmgen.kernels import attention, catalogue
 from asmgen.kernels.attention.hopper import Attention
-from asmgen.kernels.attention.hopper_launch import DESIGNS
+from asmgen.kernels.attention.hopper_designs import DESIGNS
 from asmgen.kernels.attention.reference import ALLOWED_STEPS, attend, error, reference
 from asmgen.kernels.attention.schedule import longest_first, paired_heads
 from asmgen.ptx import Ptr, bf16, ctaid, f16, u32
 
 on_hopper = pytest.mark.target("sm_90a")
 STEPS = {"bfloat16": 2**-7, "float16": 2**-10}
+EVERY_DESIGN = [(variant, size) for variant, sizes in DESIGNS.items() for size in sizes]
 
 
 def operands(queries, keys, size, *, batches=1, heads=1, group=1, value_size=None, dtype=f16):
@@ -41,7 +42,12 @@ def check(device, q, k, v, variant=None, **options):
 
 
 @pytest.mark.parametrize(
-    ("variant", "size", "causal"), list(itertools.product(DESIGNS, (64, 128), (False, True)))
+    ("variant", "size", "causal"),
+    [
+        *itertools.product(("narrow", "wide"), (64, 128), (False, True)),
+        ("slim", 64, True),
+        ("deep", 256, False),
+    ],
 )
 def test_each_design_checks_clean_and_assembles_with_no_spill_or_note(variant, size, causal):
     module = Attention(DESIGNS[variant][size], bf16, size, causal).module("sm_90a")
@@ -154,7 +160,7 @@ def test_with_no_keys_the_output_is_zero_and_with_no_queries_it_is_empty(device,
 @on_hopper
 @pytest.mark.hardware
 @pytest.mark.parametrize("causal", [False, True])
-@pytest.mark.parametrize(("variant", "size"), list(itertools.product(DESIGNS, (64, 128))))
+@pytest.mark.parametrize(("variant", "size"), EVERY_DESIGN)
 class TestEveryDesign:
     @pytest.mark.parametrize("dtype", [bf16, f16])
     def test_any_lengths_match_numpy(self, device, variant, size, causal, dtype):

@@ -37,7 +37,7 @@ def check_both(device, dtype, grad, *inputs, **options):
 
 @pytest.mark.parametrize(
     ("target", "dtype", "size"),
-    [("sm_75", f16, 64), ("sm_86", bf16, 64), ("sm_90a", f32, 64), ("sm_90a", f16, 129), ("gfx942", f32, 8)],
+    [("sm_75", f16, 64), ("sm_86", bf16, 64), ("sm_90a", f32, 64), ("sm_90a", f16, 257), ("gfx942", f32, 8)],
 )
 def test_it_serves_whatever_no_other_engine_does(target, dtype, size):
     request = Request(Device(f"sim:{target}"), "auto", False, 1.0)

@@ -12,7 +12,7 @@ import asmgen
 from asmgen import AsmgenError, UsageError, gcn, lang, ptx
 from asmgen.kernels import attention
 from asmgen.kernels.attention.hopper import Attention, Sizes
-from asmgen.kernels.attention.hopper_launch import DESIGNS
+from asmgen.kernels.attention.hopper_designs import DESIGNS
 from asmgen.kernels.attention.schedule import paired_heads
 from asmgen.kernels.gemm.hopper import Design, Gemm
 from asmgen.lang import Tensor
