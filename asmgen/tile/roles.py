@@ -44,7 +44,8 @@ def run_roles(*roles: Role, resident: int = 1) -> None:
     """
     threads = WARPGROUP_THREADS * sum(role.warpgroups for role in roles)
     ptx.launch_bounds(block=threads)
-    at_entry = min(_REGISTER_FILE // (resident * threads) // _REGISTER_GRAIN * _REGISTER_GRAIN, _MOST_REGISTERS)
+    share = _REGISTER_FILE // (resident * threads)
+    at_entry = min(share // _REGISTER_GRAIN * _REGISTER_GRAIN, _MOST_REGISTERS)
     if any(role.registers for role in roles):
         wanted = WARPGROUP_THREADS * sum(role.warpgroups * (role.registers or at_entry) for role in roles)
         if wanted > at_entry * threads:
