@@ -1,11 +1,13 @@
 """Asynchronous copies and reductions against NumPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from asmgen import Device, KernelFault, TensorMap
 from asmgen.core.dtypes import as_dtype
-from tests.sim.ptx.fragments import run
+from tests.sim.ptx.fragments import aligned_bytes, run
 
 pytestmark = pytest.mark.target("sm_90a")
 
@@ -18,6 +20,7 @@ wait:
     mbarrier.test_wait.parity.acquire.cluster.shared.b64 p, [bar], 0;
     add.u32 r0, r0, 1; setp.lt.and.u32 p, r0, 20000, !p; @p bra wait;
 """
+SIGNAL = "mbarrier::complete_tx::bytes"
 FINISH = "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;"
 MAP = "mov.u64 w0, map; cvta.param.u64 w0, w0;"
 CLUSTER_SYNC = "barrier.cluster.arrive; barrier.cluster.wait;"
@@ -95,14 +98,14 @@ def test_the_fill_of_nans_repeats_sixteen_bits(device, name):
     np.testing.assert_array_equal(got, in_shared(wanted, 0))
 
 
-def with_strides(strides):
+def patched(*changes):
     """Patches a copy of the map at the end of the memory at g, and leaves its address in w0."""
     move = "".join(
         f"ld.param.b64 w1, [map+{at}]; @first st.global.b64 [w0+{at}], w1;" for at in range(0, 128, 8)
     )
     patch = "".join(
-        f"@first tensormap.replace.tile.element_stride.global.b1024.b32 [w0], {axis}, {stride};"
-        for axis, stride in enumerate(strides[::-1])
+        f"@first tensormap.replace.tile.{field}.global.b1024.b32 [w0], {', '.join(map(str, values))};"
+        for field, *values in changes
     )
     return f"""add.u64 w0, g, 3968; {move} {patch}
         fence.proxy.tensormap::generic.release.gpu; fence.proxy.tensormap::generic.acquire.gpu [w0], 128;"""
@@ -112,8 +115,72 @@ def with_strides(strides):
 def test_element_strides_pass_over_rows(device, strides):
     array, box, corner = counting("u32", 6, 9, 16), (5, 7, 8), (2, -1, 4)
     wanted = cut(array, corner, box)[:: strides[0], :: strides[1]]
-    got = loaded(device, TensorMap(array, as_dtype("u32"), box), corner, wanted.nbytes, with_strides(strides))
+    prepare = patched(*[("element_stride", *each) for each in enumerate(strides[::-1])])
+    got = loaded(device, TensorMap(array, as_dtype("u32"), box), corner, wanted.nbytes, prepare)
     np.testing.assert_array_equal(got, in_shared(wanted, 0))
+
+
+def narrow(code, bits):
+    """Five rows of 256 elements, their map, and what makes that one of narrow elements in boxes of 4 × 128."""
+    array = aligned_bytes(counting("u8", 5, 32 * bits)).reshape(5, -1)
+    prepare = patched(("elemtype", code), ("box_dim", 0, 128), ("global_dim", 0, 256))
+    return array, TensorMap(array, as_dtype("u8"), (4, 16), 128), prepare
+
+
+@pytest.mark.parametrize(("code", "bits", "run_bytes"), [(13, 4, 16), (14, 4, 8), (15, 6, 12)])
+def test_narrow_elements_are_padded_and_only_their_own_bytes_are_counted(blackwell, code, bits, run_bytes):
+    array, tensor_map, prepare = narrow(code, bits)
+    runs = cut(array, (2, 16 * bits), (4, 16 * bits)).reshape(4, -1, run_bytes)
+    got = loaded(blackwell, tensor_map, (2, 128), runs.size, prepare)
+    wanted = in_shared(np.pad(runs, [(0, 0), (0, 0), (0, 16 - run_bytes)]).reshape(4, -1), 128)
+    np.testing.assert_array_equal(got.reshape(-1, 16)[:, :run_bytes], wanted.reshape(-1, 16)[:, :run_bytes])
+
+
+def test_a_padded_box_must_start_at_a_multiple_of_its_width():
+    _, tensor_map, prepare = narrow(14, 4)
+    with pytest.raises(KernelFault, match=r"column 64, .* 128 elements"):
+        loaded(Device("sim:sm_100a"), tensor_map, (0, 64), 256, prepare)
+
+
+@pytest.mark.parametrize(
+    ("code", "orders"), [(1, ["0123", "1032", "2301", "3210"]), (3, ["01", "10", "01", "10"])]
+)
+def test_a_swizzle_can_move_wider_atoms(blackwell, code, orders):
+    array = counting("u8", 4, 128)
+    tensor_map = TensorMap(array, as_dtype("u8"), (4, 128), 128)
+    got = loaded(blackwell, tensor_map, (0, 0), 512, patched(("swizzle_atomicity", code)))
+    wanted = [
+        row.reshape(len(order), -1)[[*map(int, order)]] for row, order in zip(array, orders, strict=True)
+    ]
+    np.testing.assert_array_equal(got[:512], np.ravel(wanted))
+
+
+@pytest.mark.parametrize("change", [("interleave_layout", 1), ("swizzle_atomicity", 2)], ids=str)
+def test_a_map_that_is_not_simulated_is_refused_and_not_blamed(change):
+    tensor_map = TensorMap(counting("u8", 4, 128), as_dtype("u8"), (4, 128), 128)
+    with pytest.raises(KernelFault, match=r"unsupported.*a tensor map with"):
+        loaded(Device("sim:sm_100a"), tensor_map, (0, 0), 512, patched(change))
+
+
+def test_four_rows_are_gathered_and_scattered(blackwell):
+    array = counting("f16", 9, 48)
+    rows = cut(array, (0, 24), (12, 32))[[7, 0, 11, 7]]
+    body = f"""{MAKE_BARRIER.format(1)} {MAP}
+        @first mbarrier.arrive.expect_tx.shared.b64 _, [bar], {rows.nbytes};
+        @first cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.{SIGNAL}
+            [s], [w0, {{24, 7, 0, 11, 7}}], [bar];
+        {WAIT}
+        @first cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group
+            [w0, {{0, 3, 1, 2, 9}}], [s];
+        {FINISH}"""
+    wanted, memory = array.copy(), np.full(4096, UNTOUCHED, np.uint8)
+    wanted[[3, 1, 2], :32] = rows[:3]
+    tensor_map = TensorMap(array, as_dtype("f16"), (1, 32), 64)
+    _, tile = run(blackwell, body, memory=memory, dump=True, tensor_map=tensor_map)
+    np.testing.assert_array_equal(tile, in_shared(rows, 64))
+    np.testing.assert_array_equal(array, wanted)
+    with pytest.raises(KernelFault, match="needs a box of one"):
+        run(Device("sim:sm_100a"), body, memory=memory, tensor_map=replace(tensor_map, box=(4, 32)))
 
 
 def test_a_box_must_start_at_a_multiple_of_sixteen_bytes():
@@ -172,7 +239,6 @@ def test_a_tensor_reduction_takes_its_type_from_the_map(device, case):
     np.testing.assert_array_equal(array, wanted)
 
 
-SIGNAL = "mbarrier::complete_tx::bytes"
 ACROSS = f"shared::cluster.shared::cta.{SIGNAL}"
 
 

@@ -21,12 +21,13 @@ from asmgen.sim.ptx.semantics.tenancy import Tenancy
 from asmgen.sim.ptx.site import Site, semantics
 from asmgen.sim.ptx.spaces import RANK_SHIFT, Piece, in_block, ranks_in
 from asmgen.sim.ptx.strand import LANES, Strand
-from asmgen.sim.ptx.tensor_maps import Box, TensorMapFields, swizzled
+from asmgen.sim.ptx.tensor_maps import SIX_BITS, Box, TensorMapFields, swizzled
 from asmgen.spec import Kind
 
 _TILE_ALIGNMENT = 128
 _MAP_ALIGNMENT = 64
 _NAN_FILL = 0x7FF7
+_ROW_MODES = ("tile::gather4", "tile::scatter4")
 _LOAD_CURE = "wait for the copy's mbarrier, with the parity of its phase and all its bytes expected"
 
 
@@ -71,7 +72,7 @@ class _Copy:
 
     def __init__(self, site: Site) -> None:
         lacking = ("ignore_oob", "moved", "report")
-        if any(site[name] for name in lacking) or site["mode"] not in (None, "tile"):
+        if any(site[name] for name in lacking) or site["mode"] not in (None, "tile", *_ROW_MODES):
             raise Unsupported(site.instruction.opcode)
         self.to_space, self.from_space = site.spaces
         self.op = site["op"]
@@ -108,10 +109,11 @@ class _Copy:
         addresses: Array,
         fetch: Callable[[Operation], Array],
         dtype: DType | None = None,
-        swizzle: int | None = None,
+        fields: TensorMapFields | None = None,
     ) -> None:
         """Put the units that `fetch` reads at `addresses`, in each block that the copy goes to."""
         machine, rows = thread.machine, None
+        swizzle, unit_bytes = (fields.swizzle, fields.unit_bytes) if fields else (None, GRANULE)
         for rank, barrier in self._receivers(thread):
             operation = Operation(machine.batch.first_agent + thread.threads, _LOAD_CURE, swizzle)
             places = addresses if rank is None else in_block(addresses, rank)
@@ -124,7 +126,7 @@ class _Copy:
                 raise thread.fault(
                     "mbarrier", 0, "copies to one block, and signals a barrier in another", cure
                 )
-            completion = machine.unit(MBarriers).deliver(thread, barrier, len(addresses) * GRANULE, host)
+            completion = machine.unit(MBarriers).deliver(thread, barrier, len(addresses) * unit_bytes, host)
             operation.complete_on(slice(None), *completion)
             rows = fetch(operation) if rows is None else rows
             self.put(thread, operation, self.to_space, places, rows, dtype)
@@ -218,31 +220,34 @@ def copy_box(site: Site) -> Step:
     operand = site.operand("source" if is_load else "destination")
     assert isinstance(operand, ir.Address)
     tensor_map, reading_map = site.operands.address(operand, "generic"), site.access(reads=True)
-    coordinates = site.operands.source(operand.items[1], [Kind("vec", (Kind("imm", ("s32",)), site["D"]))])
+    count = site.operands.length(operand.items[1])
+    coordinates = site.operands.source(operand.items[1], [Kind("vec", (Kind("imm", ("s32",)), count))])
 
     def move(thread: Strand) -> None:
         address = tensor_map.read(thread)
         thread.machine.spaces.locate(thread, tensor_map.space, address, MAP_BYTES, align=_MAP_ALIGNMENT)
         units = address + np.arange(0, MAP_BYTES, GRANULE)
         fields = TensorMapFields(_load(thread, reading_map, None, tensor_map.space, units, GRANULE).ravel())
-        wrong_rank = f"it has {fields.rank} axes, and the instruction {site['D']}" * (
-            fields.rank != site["D"]
-        )
-        if obstacle := fields.obstacle() or wrong_rank:
+        if rarity := fields.rarity():
+            raise thread.refusal(f"a tensor map with {rarity}")
+        if not is_load and fields["elemtype"] == SIX_BITS:
+            raise thread.refusal("a store through a tensor map of 6-bit elements")
+        if obstacle := fields.obstacle() or _mismatch(site, fields):
             raise thread.fault("tensor-map", 0, f"can't follow its tensor map: {obstacle}")
         corner = [int(value) for value in np.ravel(coordinates(thread)).astype(np.int32)]
         box, start = fields.box(corner), tile.read(thread)
-        if box.addresses[0] % GRANULE:
-            deed = f"starts a box at column {corner[0]}, which is not at a multiple of {GRANULE} bytes"
+        if corner[0] % fields.column_step:
+            step = f"{fields.column_step} elements" if fields.is_narrow else f"{GRANULE} bytes"
+            deed = f"starts a box at column {corner[0]}, which is not at a multiple of {step}"
             raise thread.fault("misaligned", 0, deed)
         thread.machine.spaces.locate(thread, tile.space, start, GRANULE, align=_TILE_ALIGNMENT)
-        places = swizzled(start + box.places, fields.swizzle)
+        places = swizzled(start + box.places, fields.swizzle, atom=fields.atom)
         if is_load:
             copy.to_shared(
                 thread,
                 places,
                 lambda op: _fetch(thread, copy.reading, op, fields, box),
-                swizzle=fields.swizzle,
+                fields=fields,
             )
             return
         # As on a GPU, a unit that starts inside the tensor is written whole.
@@ -255,6 +260,17 @@ def copy_box(site: Site) -> Step:
         )
 
     return copy.step(move)
+
+
+def _mismatch(site: Site, fields: TensorMapFields) -> str | None:
+    """Why a sound map is not one for this instruction."""
+    if fields.rank != site["D"]:
+        return f"it has {fields.rank} axes, and the instruction {site['D']}"
+    if site["mode"] in _ROW_MODES and fields["box_dim"][1] != 1:
+        return f"its box has {fields['box_dim'][1]} rows, and .{site['mode']} needs a box of one"
+    if fields.is_narrow and (site["op"] or (fields.unit_bytes < GRANULE and not site.has("barrier"))):
+        return "narrow elements can't be reduced, and padded ones can only be loaded"
+    return None
 
 
 def _fetch(thread: Strand, access: Access, operation: Operation, fields: TensorMapFields, box: Box) -> Array:
