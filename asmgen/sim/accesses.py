@@ -24,10 +24,14 @@ class Reach(enum.IntEnum):
 
 
 class Proxy(enum.IntEnum):
-    """The path to memory. The asynchronous one sees ordinary accesses only after a proxy fence."""
+    """The path to memory. The asynchronous one sees ordinary accesses only after a proxy fence.
+
+    What is written through `BOTH` needs none, and nor do the reads of it.
+    """
 
     GENERIC = 0
     ASYNC = 1
+    BOTH = 2
 
 
 class Access(NamedTuple):

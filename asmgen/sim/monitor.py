@@ -26,8 +26,8 @@ _TIME_MASK = (1 << TIME_BITS) - 1
 _SLOTS = {"shared": 16, "global": 4}
 """The spaces that threads share, and how many warps' visits a cell of each remembers."""
 
-_FLAGS = ("writes", "is_generic", "is_async", "outlasts")
-_TRAITS = np.dtype([("reach", np.int8), *[(flag, bool) for flag in _FLAGS]])
+_FLAGS = ("writes", "is_async", "outlasts")
+_TRAITS = np.dtype([("reach", np.int8), ("proxy", np.int8), *[(flag, bool) for flag in _FLAGS]])
 
 Suspect = Callable[[int, int], tuple[str, Origin] | None]
 """Given an agent and a time, names a synchronisation of its own just before that may have been in vain."""
@@ -181,10 +181,10 @@ class Monitor:
         time, access = self.order.timer.tick(), touch.access
         if time >= len(self._traits):
             self._traits = np.concatenate([self._traits, np.zeros(time, _TRAITS)])
-        is_async, is_generic = touch.operation is not None, access.proxy is Proxy.GENERIC
+        is_async = touch.operation is not None
         # A thread's later visit to a cell stands for this one, unless this wrote or may still be going on.
         outlasts = access.writes or is_async
-        self._traits[time] = (access.reach, access.writes, is_generic, is_async, outlasts)
+        self._traits[time] = (access.reach, access.proxy, access.writes, is_async, outlasts)
         self._events[time] = (access, touch.operation)
         if touch.region.space == "shared":
             latest, kind = self._latest_in_shared, _kind(access)
@@ -251,7 +251,10 @@ class Monitor:
         )
 
     def _require_proxy_fence(self, touch: Touch, threads: Array, offsets: Array, stamps: Array) -> None:
-        generic = np.flatnonzero(self._traits["is_generic"][stamps & _TIME_MASK])
+        proxies, shadow = self._traits["proxy"], self._shadows[touch.region]
+        generic = np.flatnonzero(proxies[stamps & _TIME_MASK] == Proxy.GENERIC)
+        writers = shadow.writer(offsets[generic] // shadow.cell_bytes)
+        generic = generic[proxies[writers & _TIME_MASK] != Proxy.BOTH]
         if not len(generic):
             return
         agents, times = stamps[generic] >> TIME_BITS, stamps[generic] & _TIME_MASK

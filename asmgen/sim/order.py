@@ -62,6 +62,7 @@ class Order:
         self._current = Knowledge(self.new_table(), *Knowledge.none(batch.size)[1:])
         self._at_fence = Knowledge(self.new_table(), *Knowledge.none(batch.size)[1:])
         self._fence_time = np.zeros(batch.size, np.int32)
+        self._announced = self.new_table()
         self._limit = _SPARE_CLOCKS
 
     # Questions
@@ -116,8 +117,20 @@ class Order:
             then[threads] = now[threads]
 
     def release_at_fence(self, threads: Threads) -> Clock:
-        """As `release`, but as things stood at each thread's last `mark_fence`."""
-        return self._clock_of(threads, self._at_fence, self._fence_time[threads])
+        """As `release`, but as things stood at each thread's last `mark_fence`, with its announcements."""
+        at_fence = self._clock_of(threads, self._at_fence, self._fence_time[threads])
+        return at_fence.join(self.announced(threads))
+
+    def announce(self, threads: Threads, news: Clock) -> None:
+        """Let `threads` know `news`, which even a relaxed write of theirs passes on."""
+        self.acquire(threads, news)
+        self.merge_into(self._announced, threads, news)
+
+    def announced(self, threads: Threads) -> Clock:
+        return self._joined(self._announced[threads])
+
+    def have_announced(self, threads: Threads) -> Array:
+        return np.asarray(self._announced[threads] != 0)
 
     def acquire(self, threads: Threads, clock: Clock) -> None:
         """Let `threads` know all that `clock` does."""

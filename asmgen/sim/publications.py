@@ -18,6 +18,9 @@ _REACHES = (Reach.BLOCK, Reach.CLUSTER, Reach.DEVICE)
 _Publication = dict[tuple[Reach, int], Clock]
 """What has been released at one address, by audience: a reach, and its block or cluster."""
 
+_ANYONE = (Reach.WEAK, 0)
+"""The audience of announcements, which a relaxed read is enough to hear."""
+
 Board = dict[Region, dict[int, _Publication]]
 """The publications of a launch, by region and offset."""
 
@@ -66,7 +69,8 @@ class Publications:
             # Only read-modify-writes carry on what earlier writes released.
             for offset in np.unique(touch.offsets).tolist():
                 published.pop(offset, None)
-        matters = (self._has_fenced[blocks] | releases) & access.writes
+        has_news = self._has_fenced[blocks] | self._order.have_announced(touch.threads)
+        matters = (has_news | releases) & access.writes
         if access.reads and published:
             matters |= _are_among(touch.offsets, published)
         chosen = np.flatnonzero(matters)
@@ -78,6 +82,7 @@ class Publications:
                 threads = everyone[at]
                 if access.writes:
                     released = [*self._released(threads, releases).items(), *by_peers.items()]
+                    released.append((Reach.WEAK, self._order.announced(threads)))
                     self._publish(published.setdefault(offset, {}), block, access.reach, released)
                 if access.reads and offset in published:
                     self._acquire(published[offset], threads, access.reach, acquires)
@@ -116,6 +121,7 @@ class Publications:
     def _acquire(self, publication: _Publication, threads: Threads, reach: Reach, is_own: bool) -> None:
         order, first = self._order, int(threads[0])
         block = first // order.batch.stride
+        order.acquire(threads, publication.get(_ANYONE, NOTHING))
         for each in _REACHES[:reach]:
             clock = publication.get(self._audience(each, block), NOTHING)
             if is_own:

@@ -51,6 +51,53 @@ UNFENCED = PAIR.changed("after").changed("before").changed("again")
 BLOCK_BARRIER = ("barrier.cluster.arrive; barrier.cluster.wait", "bar.sync 0")
 ALLOCATION = "@%p0 tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [bars+16], {}; // more\n"
 IDLE = PAIR._replace(body=re.sub(r"(?s)AGAIN:.*// loop", "mov.b32 %r6, 0;", PAIR.body))
+RELAXED = ("arrive", "arrive.relaxed")
+
+# The first thread copies a tile to tensor memory, and tells another, which shifts it, as the manual does.
+RELAY = Sketch(
+    """
+setp.lt.u32 %p0, %t, 32; setp.eq.u32 %p1, %t, 32;
+mad.lo.u32 %r7, %t, 16, %base; st.shared.v4.b32 [%r7], {0, 0, 0, 0}; fence.proxy.async;
+@%first mbarrier.init.shared.b64 [bars], 1; @%first mbarrier.init.shared.b64 [bars+8], 1;
+@%first st.shared.u32 [bars+24], 0;
+@%p0 tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [bars+16], 32; // alloc
+bar.sync 0; // published
+@!%p0 tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned; // relinquish
+ld.shared.u32 %r2, [bars+16];
+bfe.u32 %r4, %base, 4, 14; cvt.u64.u32 %d0, %r4; or.b64 %d0, %d0, 0x400000080000;
+@%first tcgen05.cp.cta_group::1.128x256b [%r2], %d0; // cp
+@%first st.shared.u32 [bars+28], 0; // store
+tcgen05.fence::before_thread_sync; // before
+@%first mbarrier.arrive.relaxed.cluster.shared.b64 _, [bars]; // tell
+HEAR: mbarrier.try_wait.parity.relaxed.cluster.shared.b64 %p2, [bars], 0; @!%p2 bra HEAR; // hear
+tcgen05.fence::after_thread_sync; // after
+@%p1 tcgen05.shift.cta_group::1.down [%r2]; // shift
+@%p1 tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [bars+8];
+WAIT: mbarrier.try_wait.parity.shared.b64 %p2, [bars+8], 0; @!%p2 bra WAIT;
+@%p0 tcgen05.dealloc.cta_group::1.sync.aligned.b32 %r2, 32;
+""",
+    block=128,
+    target="sm_100a",
+)
+FLAG = RELAY.changed(
+    "tell", "mbarrier.arrive.relaxed.cluster.shared.b64 _, [bars]", "st.relaxed.cta.shared.u32 [bars+24], 1"
+).changed(
+    "hear",
+    "mbarrier.try_wait.parity.relaxed.cluster.shared.b64 %p2, [bars], 0",
+    "ld.relaxed.cta.shared.u32 %r3, [bars+24]; setp.ne.u32 %p2, %r3, 0",
+)
+RIGHT = {
+    "twice": PAIR,
+    "once": ONCE,
+    "unfenced": UNFENCED,
+    "idle": IDLE,
+    "handed over by a relaxed barrier": PAIR.changed("handed", *RELAXED),
+    "allocated before a relaxed barrier": IDLE.changed(
+        "published", "barrier.cluster.arrive", "bar.sync 0; barrier.cluster.arrive.relaxed"
+    ),
+    "handed over by a relaxed mbarrier": RELAY,
+    "handed over by a relaxed flag": FLAG,
+}
 
 MISTAKES = {
     "read too early": (ONCE.changed("done"), "race", {"ld", "mma"}),
@@ -107,6 +154,15 @@ MISTAKES = {
     ),
     "an address for each lane": (PAIR.changed("quarter", "96", "127"), "tensor-memory", {"ld"}),
     "added to nothing": (PAIR.changed("mma", ", 0;", ", 1;"), "uninitialized", {"mma"}),
+    "relinquished during the allocation": (RELAY.changed("published"), "race", {"relinquish", "alloc"}),
+    "a relaxed barrier with no fence": (UNFENCED.changed("handed", *RELAXED), "race", {"mma", "ld"}),
+    "a relaxed mbarrier with no fence": (RELAY.changed("before"), "race", {"shift", "cp"}),
+    "a relaxed flag with no fence": (FLAG.changed("before"), "race", {"shift", "cp"}),
+    "an ordinary store behind the tensor fence": (
+        RELAY.changed("after", "sync;", "sync; ld.shared.u32 %r3, [bars+28];"),
+        "race",
+        {"after", "store"},
+    ),
     "no proxy fence": (PAIR.changed("proxy"), "proxy-fence", {"mma"}),
 }
 DOUBTS = {
@@ -117,9 +173,9 @@ DOUBTS = {
 }
 
 
-@pytest.mark.parametrize("sketch", [PAIR, ONCE, UNFENCED, IDLE], ids=["twice", "once", "unfenced", "idle"])
-def test_what_is_right_has_no_finding(sketch):
-    assert sketch.run() == [0] * 256
+@pytest.mark.parametrize("name", RIGHT)
+def test_what_is_right_has_no_finding(name):
+    assert not any(RIGHT[name].run())
 
 
 @pytest.mark.parametrize("name", MISTAKES | DOUBTS)
@@ -130,6 +186,29 @@ def test_a_mistake_is_blamed_at_its_lines(name):
     found = caught.value.diagnostics[0]
     assert found.code == code, str(found)
     assert sketch.tags(found) >= tags, str(found)
+
+
+def test_a_copy_may_overwrite_the_address_of_an_allocation_with_no_proxy_fence():
+    reusing = Sketch(
+        """
+        @%first mbarrier.init.shared.b64 [bars], 1;
+        tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [tile], 32;
+        ld.shared.u32 %r2, [tile];
+        bar.sync 0; // read
+        @%first mbarrier.arrive.expect_tx.shared.b64 _, [bars], 128;
+        @%first cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%in], 128, [bars];
+        WAIT: mbarrier.try_wait.parity.shared.b64 %p0, [bars], 0; @!%p0 bra WAIT;
+        ld.shared.u32 %r3, [%mine]; st.global.u32 [%own], %r3;
+        tcgen05.dealloc.cta_group::1.sync.aligned.b32 %r2, 32;
+        """,
+        block=32,
+        target="sm_100a",
+    )
+    assert reusing.run() == list(range(32))
+    with pytest.raises(KernelFault, match="race"):
+        reusing.changed("read").run()
+    with pytest.raises(KernelFault, match="proxy-fence"):
+        reusing.changed("read", "bar.sync", "bar.sync 0; st.shared.u32 [%mine], %t; bar.sync").run()
 
 
 def test_every_block_is_told_that_there_is_no_cluster_to_take_over():

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from asmgen.core.location import Origin
-from asmgen.sim.accesses import Access
+from asmgen.sim.accesses import Access, Proxy
+from asmgen.sim.clocks import Clock
 from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array, Threads
 from asmgen.sim.ptx.machine import Machine, Unit, Wait
@@ -21,7 +22,7 @@ from asmgen.sim.ptx.program import Step
 from asmgen.sim.ptx.semantics.matrices import by_whole_groups
 from asmgen.sim.ptx.semantics.memory import touches
 from asmgen.sim.ptx.semantics.tcgen05.memory import COLUMNS, Allocation, TensorMemory, blocks_of
-from asmgen.sim.ptx.semantics.tcgen05.queues import warps_of
+from asmgen.sim.ptx.semantics.tcgen05.queues import Queues, warps_of
 from asmgen.sim.ptx.site import Site, semantics
 from asmgen.sim.ptx.strand import LANES, Strand
 
@@ -38,11 +39,11 @@ class _Call(NamedTuple):
 
 
 class Allocator(Unit):
-    """`relinquished` has the instruction by which each block gave up its right to allocate."""
+    """`_relinquished` has the instruction by which each block gave up its right to allocate."""
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
-        self.relinquished: dict[int, Origin] = {}
+        self._relinquished: dict[int, Origin] = {}
         self._memory = machine.unit(TensorMemory)
         self._waiting: dict[tuple[str, int], _Call] = {}
         self._served: set[int] = set()
@@ -74,11 +75,20 @@ class Allocator(Unit):
         is_taken = banks[0].is_allocated.reshape(-1, columns).any(axis=1)
         if is_taken.all():
             return None
-        first, now = int(is_taken.argmin()) * columns, self.machine.order.timer.tick()
-        takers = tuple(int(call.warp.threads[0]) for call in calls)
-        for call, bank in zip(calls, banks, strict=True):
-            bank.take(first, Allocation(columns, takers, now, call.warp.origin))
+        first = int(is_taken.argmin()) * columns
+        takers = {int(call.warp.threads[0]): self.machine.unit(Queues).new_signal() for call in calls}
+        for call, bank, signal in zip(calls, banks, takers.values(), strict=True):
+            bank.take(first, Allocation(columns, takers, call.warp.origin))
+            # The instruction is synchronous, so a relaxed barrier is enough to follow it.
+            self.machine.order.announce(call.warp.threads, Clock(signals={signal: 1}))
         return first
+
+    def relinquish(self, warp: Strand) -> None:
+        block = int(warp.blocks[0])
+        self._relinquished[block] = warp.origin
+        if latest := self._memory.bank(block).last_taken:
+            own = [taker for taker in latest.takers if taker // self.machine.batch.stride == block]
+            self._require_taken(warp, latest, own, "relinquishes the right to")
 
     def free(self, calls: list[_Call], addresses: list[int]) -> None:
         for call, first in zip(calls, addresses, strict=True):
@@ -104,7 +114,7 @@ class Allocator(Unit):
         return None
 
     def _require_permit(self, call: _Call) -> None:
-        if origin := self.relinquished.get(call.block):
+        if origin := self._relinquished.get(call.block):
             deed = "allocates tensor memory, but its block has relinquished the right to"
             cure = "put tcgen05.relinquish_alloc_permit after the last allocation"
             raise call.warp.fault("tensor-memory", 0, deed, cure, related=(origin,))
@@ -114,16 +124,19 @@ class Allocator(Unit):
             raise call.warp.fault("tensor-memory", 0, deed, cure, related=(latest.origin,))
 
     def _require_allocation(self, call: _Call, first: int) -> None:
-        machine, warp, bank = self.machine, call.warp, self._memory.bank(call.block)
+        warp, bank = call.warp, self._memory.bank(call.block)
         allocation = bank.allocations.get(first)
         if allocation is None or allocation.columns != call.columns:
             deed = f"frees {call.columns} columns at {first:#x}, which are no allocation of its block"
             cure = "free each allocation once, from one warp, with the address and the size that it was given"
             raise warp.fault("tensor-memory", 0, deed, cure, related=bank.history())
-        for taker in allocation.takers if machine.launch.is_checked else ():
-            agents = np.full(LANES, machine.batch.first_agent + taker)
-            if not machine.order.knows(warp.threads, agents, np.full(LANES, allocation.time)).any():
-                deed = f"frees tensor memory while {machine.batch.name(taker)} may still be allocating it"
+        self._require_taken(warp, allocation, [*allocation.takers], "frees")
+
+    def _require_taken(self, warp: Strand, allocation: Allocation, takers: list[int], verb: str) -> None:
+        machine = self.machine
+        for taker in takers if machine.launch.is_checked else ():
+            if not machine.order.signalled(warp.threads, allocation.takers[taker]).any():
+                deed = f"{verb} tensor memory while {machine.batch.name(taker)} may still be allocating it"
                 cure = "put a barrier between the two, which for a pair must be the cluster's"
                 raise warp.fault("race", 0, deed, cure, related=(allocation.origin,))
 
@@ -153,7 +166,8 @@ def _collective(site: Site, act: Callable[[Allocator, list[_Call]], bool]) -> St
 
 @semantics("tcgen05.alloc")
 def allocate(site: Site) -> Step:
-    result, access = site.address("result"), site.access(writes=True)
+    # The manual orders this write with all others to its address, and Triton copies a tile over it unfenced.
+    result, access = site.address("result"), site.access(writes=True, proxy=Proxy.BOTH)
 
     def act(allocator: Allocator, calls: list[_Call]) -> bool:
         first = allocator.allocate(calls)
@@ -185,6 +199,7 @@ def free(site: Site) -> Step:
 @semantics("tcgen05.relinquish_alloc_permit")
 def relinquish(site: Site) -> Step:
     def step(strand: Strand) -> None:
-        strand.machine.unit(Allocator).relinquished |= dict.fromkeys(strand.blocks.tolist(), strand.origin)
+        for warp in warps_of(strand):
+            strand.machine.unit(Allocator).relinquish(warp)
 
     return by_whole_groups(step)

@@ -35,11 +35,10 @@ class Use(NamedTuple):
 
 
 class Allocation(NamedTuple):
-    """So many `columns`, which the first thread of each warp in `takers` took at `time`."""
+    """So many `columns`. `takers` has the first thread of each warp that took them, and a signal of that."""
 
     columns: int
-    takers: tuple[int, ...]
-    time: int
+    takers: dict[int, int]
     origin: Origin
 
 

@@ -70,14 +70,19 @@ class Queues(Unit):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._queues: dict[tuple[Kind, int], Queue] = {}
+        self._signals: set[int] = set()
         self.at_fence: dict[int, Clock] = {}
         opcodes = (line.instruction.opcode for line in machine.program.lines)
         self.has_fences = any(opcode.startswith("tcgen05.fence") for opcode in opcodes)
 
+    def new_signal(self) -> int:
+        """A signal that a `before_thread_sync` passes on."""
+        self._signals.add(signal := self.machine.order.timer.new_signal())
+        return signal
+
     def of(self, kind: Kind, thread: int) -> Queue:
         if (kind, thread) not in self._queues:
-            signal = self.machine.order.timer.new_signal
-            self._queues[kind, thread] = Queue(kind, thread, signal(), signal())
+            self._queues[kind, thread] = Queue(kind, thread, self.new_signal(), self.new_signal())
         return self._queues[kind, thread]
 
     def start(self, issuer: Strand, kind: Kind, text: str) -> Job:
@@ -104,7 +109,8 @@ class Queues(Unit):
         if first is second:
             return True
         question = np.array([[second.thread], [machine.batch.first_agent + first.thread], [earlier.time]])
-        if not machine.order.knows(*question)[0]:
+        is_fenced = machine.order.signalled(question[0], first.fenced)[0] >= earlier.number
+        if not is_fenced and not machine.order.knows(*question)[0]:
             return False
         second.behind[first.done] = max(earlier.number, second.behind.get(first.done, 0))
         return True
@@ -121,14 +127,17 @@ class Queues(Unit):
         return "after_thread_sync" if has_first else "before_thread_sync"
 
     def fence_before(self, strand: Strand) -> None:
+        """Announce the jobs that have been started, and those known to be over, but no ordinary access."""
+        order = self.machine.order
         for warp in warps_of(strand):
             threads = warp.threads.tolist()
             first = threads[0] - threads[0] % LANES
             keys: list[tuple[Kind, int]] = [("ld", first), ("st", first)]
             keys += [("pipelined", thread) for thread in threads]
-            found = [self._queues[key] for key in keys if key in self._queues]
-            if found:
-                self.machine.order.acquire(warp.threads, Clock(signals={q.fenced: q.started for q in found}))
+            known = order.release(warp.threads).signals
+            news = {signal: count for signal, count in known.items() if signal in self._signals}
+            news |= {queue.fenced: queue.started for queue in map(self._queues.get, keys) if queue}
+            order.announce(warp.threads, Clock(signals=news))
 
     def fence_after(self, strand: Strand) -> None:
         for warp in warps_of(strand):
