@@ -121,7 +121,7 @@ def test_element_strides_pass_over_rows(device, strides):
 
 
 def narrow(code, bits):
-    """Five rows of 256 elements, their map, and what makes that one of narrow elements in boxes of 4 × 128."""
+    """Five rows of 256 elements, a map of their bytes, and the patch that gives it boxes of 4 × 128."""
     array = aligned_bytes(counting("u8", 5, 32 * bits)).reshape(5, -1)
     prepare = patched(("elemtype", code), ("box_dim", 0, 128), ("global_dim", 0, 256))
     return array, TensorMap(array, as_dtype("u8"), (4, 16), 128), prepare
