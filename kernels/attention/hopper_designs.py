@@ -60,8 +60,8 @@ _VACANCY = 0.33
 """What a place for a resident block costs if it is empty, as a part of what it does if it is taken."""
 
 _BYTE_TIME = 1 / 3700
-_MERGE_TIME, _PART_TIME, _MERGED_ELEMENT_TIME = 1550, 34, 0.0016
-_COPY_TIME, _COPIED_ELEMENT_TIME = 2400, 0.003
+_SMALL_KERNEL_TIME = 1550
+_PART_TIME, _MERGED_ELEMENT_TIME, _COPIED_ELEMENT_TIME = 34, 0.0016, 0.003
 
 _FILLINGS = (0.5, 1, 2, 3, 4, 6)
 """The keys may be divided so that each multiprocessor gets so many tiles."""
@@ -143,9 +143,9 @@ def _time(problem: Problem, way: Way, multiprocessors: int) -> float:
         1 / 3
     )
     if way.merges(problem):
-        time += _MERGE_TIME + way.parts * (_PART_TIME + results * _MERGED_ELEMENT_TIME)
+        time += _SMALL_KERNEL_TIME + way.parts * (_PART_TIME + results * _MERGED_ELEMENT_TIME)
     if way.packed and not problem.q_packs:
-        time += _COPY_TIME + results * _COPIED_ELEMENT_TIME
+        time += _SMALL_KERNEL_TIME + results * _COPIED_ELEMENT_TIME
     return time
 
 

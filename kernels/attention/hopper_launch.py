@@ -16,8 +16,8 @@ from asmgen.kernels.attention.hopper_merge import Parts
 from asmgen.kernels.attention.schedule import paired_heads
 from asmgen.kernels.common.batches import stacked
 from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.copies.padding import holding, padded_rows
 from asmgen.kernels.common.plans import ceil_div
-from asmgen.kernels.strided import copy_matrix, padded_like
 from asmgen.ptx import bf16, f16
 from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle, tuned
 
@@ -84,9 +84,7 @@ def _packed(array: ArrayView, group: int) -> ArrayView | None:
 def _packed_pair(q: ArrayView, out: ArrayView, group: int, device: Device) -> tuple[ArrayView, ArrayView]:
     """`q` packed, by a copy if need be, and `out` packed if it can be."""
     if (packed := _packed(q, group)) is None:
-        dense = replace(padded_like(q, device, by_rows=True), shape=q.shape)
-        copy_matrix(dense, q, device)
-        return _packed_pair(dense, out, group, device)
+        return _packed_pair(holding(padded_rows(q, device), q, device), out, group, device)
     return packed, _packed(out, group) or out
 
 

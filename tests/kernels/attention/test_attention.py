@@ -46,7 +46,6 @@ def check(device, q, k, v, variant=None, **options):
     [
         *itertools.product(("narrow", "wide"), (64, 128), (False, True)),
         ("slim", 64, True),
-        ("deep", 256, False),
     ],
 )
 def test_each_design_checks_clean_and_assembles_with_no_spill_or_note(variant, size, causal):

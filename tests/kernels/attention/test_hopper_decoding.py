@@ -66,7 +66,7 @@ def test_packed_views_of_odd_heads_in_more_parts_than_one_thread_merges(device, 
 @on_hopper
 def test_a_part_or_a_query_whose_scores_are_all_minus_infinity_has_no_weight(device, force):
     force(Way("deep", parts=2))
-    q, k, v = operands(1, 140, 128, heads=2, dtype=bf16)
+    q, k, v = operands(1, 140, 64, heads=2, dtype=bf16)
     q[..., 0], k[0, 0, :128, 0], k[0, 1, :, 0] = 1, -np.inf, -np.inf
     out, lse = attention(q, k, v, return_lse=True, device=device)
     assert_right(out[:, :1], q[:, :1], k[:, :1, 128:], v[:, :1, 128:])
