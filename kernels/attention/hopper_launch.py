@@ -15,8 +15,8 @@ from asmgen.kernels.attention.hopper_designs import DESIGNS, Problem, Way, built
 from asmgen.kernels.attention.hopper_merge import Parts
 from asmgen.kernels.attention.schedule import paired_heads
 from asmgen.kernels.common.batches import stacked
-from asmgen.kernels.common.engines import Offer
 from asmgen.kernels.common.copies.padding import holding, padded_rows
+from asmgen.kernels.common.engines import Offer
 from asmgen.kernels.common.plans import ceil_div
 from asmgen.ptx import bf16, f16
 from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle, tuned
