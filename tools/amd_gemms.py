@@ -18,7 +18,7 @@ from asmgen.kernels.families import drawn
 from asmgen.kernels.gemm.amd import Gemm
 from asmgen.kernels.gemm.amd_designs import designs
 from asmgen.kernels.gemm.amd_launch import CDNA, RDNA, built
-from asmgen.kernels.gemm.matmul import result_type
+from asmgen.kernels.gemm.engines import result_type
 
 DTYPES = {**CDNA.dtypes, **RDNA.dtypes}
 ORDERS = ("CC", "CF", "FC", "FF")

@@ -10,8 +10,8 @@ from asmgen import Device, DType, Module, Target, as_target
 from asmgen.kernels.attention.amd_designs import MFMA, WMMA, Designs, Kernel, Result, designs, ranked
 from asmgen.kernels.attention.engines import Engine, Request
 from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.pieces import by_columns, clear_tail, has_pieces
 from asmgen.kernels.common.plans import scratch
-from asmgen.kernels.gemm import amd_launch as lines
 from asmgen.ptx import bf16, f16, f32
 from asmgen.runtime import ArrayView, LoadedKernel, tuned
 
@@ -26,7 +26,7 @@ _SIGNS = 0x80008000
 
 
 def _takes(array: ArrayView, _is_written: bool) -> bool:
-    return lines.takes(array) and not lines.by_columns(array) and _stride(array) <= _LONGEST_STRIDE
+    return has_pieces(array) and not by_columns(array) and _stride(array) <= _LONGEST_STRIDE
 
 
 def _stride(array: ArrayView) -> int:
@@ -38,7 +38,7 @@ def _forward(
     request: Request, operands: Sequence[ArrayView], results: Sequence[ArrayView], lse: ArrayView | None
 ) -> None:
     for array in operands:
-        lines.clear_tail(array, request.device)
+        clear_tail(array, request.device)
     kernel = _chosen("output", request, *operands)
     # A hidden score is minus infinity, which a scale of zero would turn into NaN.
     exponent = max(abs(request.scale) * math.log2(math.e), _SMALLEST_SCALE)
@@ -52,7 +52,7 @@ def _backward(
     assert lse is not None
     (grad, *inputs, output), (dq, dk, dv), device = operands, results, request.device
     for array in operands:
-        lines.clear_tail(array, device)
+        clear_tail(array, device)
     first, second = _chosen("dq", request, *inputs), _chosen("dkv", request, *inputs)
     noted = -(-lse.shape[2] // first.design.height) * first.design.height
     notes = scratch(device, grad, (*lse.shape[:2], 2, noted), f32)

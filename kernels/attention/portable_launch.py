@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 
 from asmgen import Device, DType, Module, Target, lang
 from asmgen.kernels.attention import portable
 from asmgen.kernels.attention.engines import Engine, Request
+from asmgen.kernels.common.batches import Views
 from asmgen.kernels.common.checks import FLOATS
 from asmgen.kernels.common.copies.packing import packed
 from asmgen.kernels.common.engines import Offer
@@ -18,8 +19,6 @@ from asmgen.runtime import ArrayView, view_of
 _LARGEST_HEAD = 1 << 16
 _SHOWN = (1, 1, 1024, 128)
 """The shape whose kernel stands for a variant."""
-
-Views = Sequence[ArrayView]
 
 
 def _forward(request: Request, operands: Views, results: Views, lse: ArrayView | None) -> Plan:

@@ -1,4 +1,4 @@
-"""Chooses and loads the GEMM for AMD, and says which arrays it takes."""
+"""Chooses and loads the GEMM for AMD."""
 
 from __future__ import annotations
 
@@ -8,46 +8,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from asmgen import Device, DType, Module, Target, UsageError, as_target
-from asmgen.kernels.common import batches
-from asmgen.kernels.common.copies.moves import clear
 from asmgen.kernels.common.engines import Offer
-from asmgen.kernels.common.views import following
+from asmgen.kernels.common.pieces import by_columns, clear_tail, has_pieces
 from asmgen.kernels.gemm.amd_designs import MFMA, WMMA, Design, designs, ranked
-from asmgen.kernels.gemm.engines import Engine, Request, Role
-from asmgen.ptx import bf16, f16, f32, f64, s8, s32
+from asmgen.kernels.gemm.engines import Engine, Request, result_type
+from asmgen.ptx import bf16, f16, f32, f64, s8
 from asmgen.runtime import ArrayView, LoadedKernel, tuned
 
 if TYPE_CHECKING:
     from asmgen.kernels.gemm.amd import Gemm
 
-_PIECE = 16
 _WINDOW = 1 << 31
-"""A tile is loaded in pieces of so many bytes, from lines that all lie within this many."""
+"""The lines of a tile must all lie within so many bytes."""
 
 _LONGEST_LINE = 2048
 """In bytes, of any tile."""
-
-
-def takes(matrices: ArrayView, role: Role | None = None) -> bool:
-    """Whether the rows, or else the columns, are made of whole aligned pieces."""
-    return any(_has_lines(each) and not _tail(each) for each in (matrices, matrices.T))
-
-
-def by_columns(matrices: ArrayView) -> bool:
-    """The order of matrices that are taken, or that have been copied to padded lines."""
-    return not _has_lines(matrices) or bool(_tail(matrices) and takes(matrices))
-
-
-def _has_lines(view: ArrayView) -> bool:
-    *batch, apart, within = view.strides
-    is_single = view.shape[-2] == 1
-    starts = [view.address, *(stride * view.dtype.size for stride in [*batch, 0 if is_single else apart])]
-    return within == 1 and (is_single or apart >= view.shape[-1]) and not any(n % _PIECE for n in starts)
-
-
-def _tail(view: ArrayView) -> int:
-    """How many elements the last piece of each row lacks."""
-    return -view.shape[-1] % (_PIECE // view.dtype.size)
 
 
 def _stride(matrices: ArrayView) -> int:
@@ -94,12 +69,6 @@ def _launch(request: Request, matrices: Sequence[ArrayView], bias: ArrayView | N
     _load(gemm, request.device).launch(*arguments(a, b, c), *ending, grid=design.blocks(c.shape))
 
 
-def clear_tail(lines: ArrayView, device: Device) -> None:
-    """Rows that end inside a piece are those of a padded copy, whose padding would be summed."""
-    if not by_columns(lines):
-        clear(batches.unrepeated(following(lines, _tail(lines))), device)
-
-
 def _gemm(*settings: Any) -> Gemm:
     # Only those who build for AMD pay for importing GCN.
     from asmgen.kernels.gemm.amd import Gemm
@@ -120,14 +89,20 @@ def _load(gemm: Gemm, device: Device) -> LoadedKernel:
 def _engine(rows: Mapping[str, Design], dtypes: Mapping[str, Sequence[DType]]) -> Engine:
     def offer(name: str) -> Offer:
         def module(target: Target | str, dtype: DType) -> Module:
-            target, result = as_target(target), s32 if dtype.is_integer else dtype
+            target, result = as_target(target), result_type(dtype)
             return built(_gemm(designs(target, dtype)[name], (dtype, dtype, result)), target)
 
         (height, width), waves = rows[name].tile, math.prod(rows[name].waves)
         return Offer(f"{height}x{width} tiles, by {waves} waves in the {rows[name].pipeline} order.", module)
 
     offers = {name: offer(name) for name in rows}
-    return Engine(dtypes, {"auto": next(iter(offers.values())), **offers}, _launch, takes, batch_axes=3)
+    return Engine(
+        dtypes,
+        {"auto": next(iter(offers.values())), **offers},
+        _launch,
+        lambda view, role: has_pieces(view),
+        batch_axes=3,
+    )
 
 
 CDNA = _engine(MFMA, dict.fromkeys(("gfx90a", "gfx942", "gfx950"), (bf16, f16, s8, f32, f64)))

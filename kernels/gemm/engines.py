@@ -10,8 +10,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from asmgen import Device
+from asmgen import Device, DType
 from asmgen.kernels.common.engines import Offering
+from asmgen.ptx import s32
 from asmgen.runtime import ArrayView, tma_obstacle
 
 Role = Literal["a", "b", "c"]
@@ -52,3 +53,7 @@ class Engine(Offering):
 def tma_takes(matrices: ArrayView, role: Role) -> bool:
     """Whether NVIDIA's copy engine can read the matrices, or write them for C, by rows or by columns."""
     return any(not tma_obstacle(each, store=role == "c") for each in (matrices, matrices.T))
+
+
+def result_type(dtype: DType) -> DType:
+    return s32 if dtype.is_integer else dtype

@@ -11,7 +11,8 @@ from asmgen import DType
 from asmgen.kernels.common.engines import as_variant, dtypes_of
 from asmgen.kernels.common.plans import as_variants
 from asmgen.kernels.families import Family, normal, step
-from asmgen.kernels.gemm.matmul import DTYPES, ENGINES, engines_with, matmul, result_type
+from asmgen.kernels.gemm.engines import result_type
+from asmgen.kernels.gemm.matmul import DTYPES, ENGINES, engines_with, matmul
 from asmgen.kernels.gemm.portable.designs import FMA
 from asmgen.kernels.gemm.portable.launch import module
 from asmgen.kernels.gemm.portable.steps import STEPS

@@ -25,11 +25,10 @@ from asmgen.kernels.common.views import overlaps, with_axis
 from asmgen.kernels.families import Shape
 from asmgen.kernels.gemm.amd_launch import CDNA, RDNA
 from asmgen.kernels.gemm.blackwell.launch import BLACKWELL
-from asmgen.kernels.gemm.engines import Engine, Request, Role
+from asmgen.kernels.gemm.engines import Engine, Request, Role, result_type
 from asmgen.kernels.gemm.ladder.launch import LADDER
 from asmgen.kernels.gemm.launch import HOPPER
 from asmgen.kernels.gemm.portable.engines import FUSED_ADDS, MMA_SYNC
-from asmgen.ptx import s32
 from asmgen.runtime import ArrayView, device_for, empty_like, repeatable, view_of
 from asmgen.tile import ACTIVATIONS
 
@@ -88,10 +87,6 @@ def engines_with(wanted: str) -> tuple[str, Sequence[Engine]]:
         known = ", ".join(dict.fromkeys(each.removeprefix("matmul/") for each in ids))
         raise UsageError(f"matmul has no variant {wanted!r}; it has {known}")
     return name, engines
-
-
-def result_type(dtype: DType) -> DType:
-    return s32 if dtype.is_integer else dtype
 
 
 def _result_shape(a: Shape, b: Shape) -> Shape:

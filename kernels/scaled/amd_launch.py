@@ -6,8 +6,9 @@ import functools
 from collections.abc import Mapping
 
 from asmgen import Device, Module, Target, as_dtype, as_target
+from asmgen.kernels.common.pieces import by_columns, has_pieces
 from asmgen.kernels.gemm.amd_designs import Design, designs
-from asmgen.kernels.gemm.amd_launch import arguments, by_columns, chosen, takes
+from asmgen.kernels.gemm.amd_launch import arguments, chosen
 from asmgen.kernels.scaled.engines import Engine, Operands, Recipe
 from asmgen.runtime import LoadedKernel
 
@@ -58,8 +59,8 @@ CDNA = tuple(
         target=target,
         run=_run,
         module=_module,
-        reads=takes,
-        writes=lambda c: takes(c) and not by_columns(c),
+        reads=has_pieces,
+        writes=lambda c: has_pieces(c) and not by_columns(c),
         depth_grain=16,
         dtypes=tuple(map(as_dtype, formats)),
     )

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from asmgen import Device, DType, Module, Target, as_target
+from asmgen import Device, DType, Module, Target
 from asmgen.kernels.common.plans import Launch, Plan, ceil_div, scratch
 from asmgen.kernels.common.views import PACK_BYTES, pack_width
 from asmgen.kernels.gemm.portable.designs import Rated, ranked, tiles
@@ -66,8 +66,7 @@ def whole(problem: Problem, design: Design) -> Launch:
 def module(design: Design, target: Target | str, dtype: DType) -> Module:
     """The kernel for large, aligned, row-major matrices."""
     matrix = ArrayView(0, (_SHOWN, _SHOWN), (_SHOWN, 1), dtype, "cpu", False, None)
-    launch = whole(Problem(matrix, matrix, matrix), design)
-    return launch.kernel.for_arguments(*launch.arguments, **launch.constants).module(as_target(target))
+    return whole(Problem(matrix, matrix, matrix), design).module(target)
 
 
 def has_aligned_lines(matrices: ArrayView) -> bool:
