@@ -6,13 +6,12 @@ from pathlib import Path
 
 from asmgen.core.limits import MAX_NESTING
 from tools.fuzzing.jobs import Sample
-from tools.fuzzing.shapes import GCN_KERNEL, NESTS, PTX_FILE, PTX_KERNEL, framed, grown
+from tools.fuzzing.shapes import GCN_FIELDS, GCN_KERNEL, NESTS, PTX_FILE, PTX_KERNEL, framed, grown
 
 _COUNT = 40
 _HUGE = 4_000_000_000
 _LEAF = ".macro m0¶s_nop 0¶.endm¶"
 _HIDDEN_DOUBLING = "«.macro m§¶.if 1¶m#¶m#¶.endif¶.endm¶»m#"
-_DESCRIBED = GCN_KERNEL.format("").replace(".end_amdhsa", "{}¶.end_amdhsa")
 
 _SHAPES = {
     **framed(GCN_KERNEL, "gfx942", {
@@ -38,7 +37,7 @@ _SHAPES = {
         "an alignment": f".data¶.byte 1¶.p2align {_HUGE}¶.text",
         "a common variable": f".comm x, {_HUGE}",
     }),
-    **framed(_DESCRIBED, "gfx942", {
+    **framed(GCN_FIELDS, "gfx942", {
         "scratch": f".amdhsa_private_segment_fixed_size {_HUGE}",
         "LDS": f".amdhsa_group_segment_fixed_size {_HUGE}",
     }),

@@ -19,6 +19,7 @@ _GCN_DESCRIPTOR = (
     ".amdhsa_next_free_vgpr 32¶.amdhsa_next_free_sgpr 32¶.amdhsa_accum_offset 32¶.end_amdhsa_kernel"
 )
 GCN_KERNEL = f".text¶k:¶{{}}¶s_endpgm¶.rodata¶.amdhsa_kernel k¶{_GCN_DESCRIPTOR}¶"
+GCN_FIELDS = GCN_KERNEL.format("").replace(".end_amdhsa", "{}¶.end_amdhsa")
 _GCN_METADATA = (
     GCN_KERNEL.format("") + ".amdgpu_metadata¶amdhsa.kernels:¶- .name: k¶  {}¶.end_amdgpu_metadata¶"
 )

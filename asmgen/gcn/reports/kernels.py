@@ -72,6 +72,8 @@ def _kernel(
     usage = Usage(*map(named.count, "vas"))
 
     fields, entry = _declarations(module, name)
+    if negative := next((field for field, value in fields.items() if value < 0), None):
+        raise UsageError(f"{name} has a negative {negative}; asmgen check shows where")
     lds = shared + fields.get("group_segment_fixed_size", 0)
     threads: int | None
     match entry.get(".reqd_workgroup_size"), entry.get(".max_flat_workgroup_size"):

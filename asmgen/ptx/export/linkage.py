@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from asmgen.core.errors import SourceError
 from asmgen.ir import Directive, Module, ScopeClose, ScopeOpen, Statement
 from asmgen.ptx.export.names import Namespace
+from asmgen.ptx.export.refusals import refusal
 from asmgen.ptx.nodes import Declaration, FunctionHeader, Variable
 
 _FROM_THE_DRIVER = frozenset({"vprintf", "malloc", "free", "__assertfail"})
+_LONGEST_RUN = 1 << 16
 
 
 class Linkage:
@@ -36,10 +38,13 @@ class Linkage:
                     if "extern" not in variable.attributes or variable.name not in self.variables:
                         self.variables[variable.name] = variable
             elif isinstance(statement, Directive) and statement.name == ".alias":
-                aliases[statement.operands[0].text] = statement.operands[-1].text
+                aliases[statement.operands[0].text] = statement
             elif isinstance(statement, Directive) and statement.name == ".pragma" and not depth:
                 self.pragmas += [operand.text[1:-1] for operand in statement.operands]
-        self.headers |= {alias: self.headers[name] for alias, name in aliases.items() if name in self.headers}
+        for alias, directive in aliases.items():
+            if (name := directive.operands[-1].text) not in self.headers:
+                raise refusal(directive, f"the alias {alias}", f"there is no function {name}")
+            self.headers[alias] = self.headers[name]
         self.foreign = {name for name, header in self.headers.items() if not header.has_body} | {
             name
             for name, each in self.variables.items()
@@ -73,6 +78,9 @@ def members(declaration: Declaration) -> Iterator[Variable]:
     for variable in declaration.variables:
         if variable.count is None:
             yield variable
+        elif variable.count > _LONGEST_RUN:
+            why = f"each member is declared alone, and the limit is {_LONGEST_RUN:,}"
+            raise refusal(declaration, f"a run of {variable.count:,} variables", why)
         for index in range(variable.count or 0):
             yield dataclasses.replace(variable, name=f"{variable.name}{index}", count=None)
 

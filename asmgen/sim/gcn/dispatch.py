@@ -73,7 +73,8 @@ def _arguments(launch: Launch, signature: Signature) -> bytearray:
         raise LaunchError(f"{signature.name} has {size:,} bytes of arguments, and {TOO_MUCH}")
     segment, rest = bytearray(size + -size % _LINE_BYTES + _LINE_BYTES), launch.arguments
     hidden = _hidden(launch)
-    rest += b"".join(hidden.get(each.name, 0).to_bytes(each.size, "little") for each in signature.hidden)
+    for each in signature.hidden:
+        rest += hidden.get(each.name, 0).to_bytes(max(each.size, 8), "little")[: each.size]
     for parameter in (*signature.parameters, *signature.hidden):
         value, rest, offset = rest[: parameter.size], rest[parameter.size :], parameter.offset or 0
         segment[offset : offset + parameter.size] = value

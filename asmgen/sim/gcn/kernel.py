@@ -37,6 +37,10 @@ class Kernel:
         self.resources = function.module.derived(declared_resources)[function.name]
 
     def run(self, launch: Launch) -> None:
+        if self._entry == len(self._program.lines):
+            message = f"{self._function.name} starts past the end of the code"
+            note = f"a kernel that preloads arguments starts {_PRELOAD_PROLOGUE} bytes after its label"
+            raise launch.findings.fault("bad-call", message, self._function.statements[0].origin, note)
         if (traffic := launch.settings.traffic) is not None:
             rule = banking(self._hardware.target)
             launch.monitor.observer = functools.partial(traffic.count, lanes=self.lanes, banking=rule)
