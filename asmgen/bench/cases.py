@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TypeVar
 
 from asmgen.bench.measurement import Copy, calls_of, require_gpu, rotating_copies
@@ -18,7 +18,7 @@ from asmgen.runtime.tuning import choosing
 Result = TypeVar("Result")
 
 
-def machine(device: str | None) -> tuple[str, str]:
+def identify(device: str | None) -> tuple[str, str]:
     """The full name of this process's `device`, and its target."""
     found = device_for(device=device)
     return found.name, found.target.name
@@ -31,14 +31,16 @@ class Case:
     kernel: str
     shape: tuple[int, ...]
     dtype: str
+    _: KW_ONLY
     device: str | None = None
     transposed: tuple[int, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.kernel} {self._parts()[0]}"
+        return f"{self.kernel} {self._problem_and_variant()[0]}"
 
     def verify(self) -> Verdict:
-        problem, variant = self._parts()
+        """Run the kernel in this process, and judge its answer."""
+        problem, variant = self._problem_and_variant()
         return problem.verify(variant, device_for(device=self.device))
 
     def choices(self) -> tuple[str, dict[str, Sequence[str]]]:
@@ -53,35 +55,36 @@ class Case:
         device = device_for(device=self.device)
         if device.model != model:
             raise DeviceError(f"the workers must have one model of GPU, not {model} and {device.model}")
-        verdict = _with(choice, candidates[0], self.verify)
+        verdict = _forcing(choice, candidates[0], self.verify)
         if not verdict.is_right:
             raise DeviceError(f"its answer is wrong: error {verdict.error:.1e} of {verdict.allowed:.1e}")
         calls = self._calls()
         laps = [
-            [functools.partial(_with, choice, each, lambda: [call() for call in calls])]
+            [functools.partial(_forcing, choice, each, lambda: [call() for call in calls])]
             for each in candidates
         ]
         return [lap / len(calls) for lap in time_in_turn(laps, device, seconds * len(laps))]
 
-    def _parts(self) -> tuple[Problem, str]:
+    def _problem_and_variant(self) -> tuple[Problem, str]:
         family, _, variant = self.kernel.partition("/")
         problem = _problem(family, self.shape, self.dtype, self.transposed)
         return problem, problem.family.variant_name(variant or None)
 
     def _calls(self) -> Calls:
-        (problem, variant), device = self._parts(), device_for(device=self.device)
+        (problem, variant), device = self._problem_and_variant(), device_for(device=self.device)
         require_gpu(device)
         if obstacle := problem.obstacle(variant, device.target):
             raise DeviceError(obstacle)
         return calls_of(problem, variant, _copies(problem, device), device)
 
 
-def _with(choice: str, candidate: str, work: Callable[[], Result]) -> Result:
+def _forcing(choice: str, candidate: str, work: Callable[[], Result]) -> Result:
+    """The result of `work`, in which the tuned `choice` falls on `candidate`."""
     with choosing(lambda problem, _: candidate if problem == choice else None):
         return work()
 
 
-# A worker meets the jobs of one problem in a row, and its arrays and reference are dear.
+# A worker meets the jobs of one problem in a row, and its arrays and reference are slow to make.
 @functools.lru_cache(1)
 def _problem(family: str, shape: tuple[int, ...], dtype: str, transposed: tuple[int, ...]) -> Problem:
     return Problem(find_kernels(family)[0], shape, as_dtype(dtype), transposed=transposed)

@@ -24,14 +24,17 @@ Result = TypeVar("Result")
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from asmgen.bench.isolation import _serve; _serve()"
 
 _idle: dict[frozenset[tuple[str, str]], list[subprocess.Popen[bytes]]] = {}
-"""By the environment that they started with."""
+"""The children that wait for a job, by the environment variables that they started with."""
 
 
 class Failure(NamedTuple):
-    """Why a job has no result. It is `passing` when the job is not known to be at fault."""
+    """Why a job has no result.
+
+    It is `transient` when the job is not known to be at fault, and `misuse` when it raised a `UsageError`.
+    """
 
     reason: str
-    passing: bool = False
+    transient: bool = False
     misuse: bool = False
 
     def error(self) -> AsmgenError:
@@ -51,7 +54,7 @@ def isolated(job: Callable[[], Result], timeout: float) -> Result | Failure:
 
     alarm = threading.Timer(timeout, expire)
     alarm.start()
-    result: Result | Failure = Failure("it was interrupted", passing=True)
+    result: Result | Failure = Failure("it was interrupted", transient=True)
     try:
         pickle.dump(request, child.stdin)
         child.stdin.flush()
@@ -79,6 +82,7 @@ def end_idle_children() -> None:
 
 
 def _take(idle: list[subprocess.Popen[bytes]]) -> subprocess.Popen[bytes]:
+    """An idle child that is still alive, or else a new one."""
     with contextlib.suppress(IndexError):
         while (child := idle.pop()).poll() is not None:
             _end(child)
@@ -94,6 +98,7 @@ def _end(child: subprocess.Popen[bytes]) -> None:
 
 
 def _serve() -> None:
+    """The child's main loop: jobs come on standard input, and results go to standard output."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a job prints must not be taken for an answer.
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -116,6 +121,8 @@ def _attempt(request: bytes) -> Any:
     try:
         return pickle.loads(request)()
     except AsmgenError as error:
-        return Failure(str(error), passing=isinstance(error, ToolError), misuse=isinstance(error, UsageError))
+        return Failure(
+            str(error), transient=isinstance(error, ToolError), misuse=isinstance(error, UsageError)
+        )
     except Exception as error:
-        return Failure(f"{type(error).__name__}: {error}", passing=isinstance(error, MemoryError))
+        return Failure(f"{type(error).__name__}: {error}", transient=isinstance(error, MemoryError))

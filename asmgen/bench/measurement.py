@@ -72,15 +72,7 @@ def measure(
     verdicts = {variant: problem.verify(variant, device) for variant in variants}
     copies = rotating_copies(problem, device)
     ours = {name: calls_of(problem, name, copies, device) for name in variants if verdicts[name].is_right}
-    theirs, absent = {}, {}
-    for peer in PEERS.get(problem.family.name, ()):
-        name = peer.name_on(device.target)
-        try:
-            theirs[name] = [peer.bind([*operands, *results]) for operands, results in copies]
-            theirs[name][0]()
-        except (ToolError, RuntimeError, ValueError) as error:  # A peer may refuse a size or a type.
-            theirs.pop(name, None)
-            absent[name] = str(error).partition("\n")[0]
+    theirs, absent = _calls_of_peers(problem, copies, device)
     rivals = [*ours.values(), *theirs.values()]
     times = time_in_turn(rivals, device, seconds * len(rivals))
     peak = peak_tflops(device, problem.dtype) if problem.family.flops else None
@@ -141,7 +133,26 @@ def rotating_copies(problem: Problem, device: Device) -> list[Copy]:
 
 
 def calls_of(problem: Problem, variant: str, copies: Sequence[Copy], device: Device) -> Calls:
+    """A call of `variant` on each of the `copies`."""
     return [functools.partial(problem.solve, variant, *copy, device) for copy in copies]
+
+
+def _calls_of_peers(
+    problem: Problem, copies: Sequence[Copy], device: Device
+) -> tuple[dict[str, Calls], dict[str, str]]:
+    """By name: the calls of each peer that can solve `problem`, and why each of the others can't."""
+    calls: dict[str, Calls] = {}
+    refusals = {}
+    for peer in PEERS.get(problem.family.name, ()):
+        name = peer.name_on(device.target)
+        try:
+            bound = [peer.bind([*operands, *results]) for operands, results in copies]
+            bound[0]()
+        except (ToolError, RuntimeError, ValueError) as error:  # A peer may refuse a size or a type.
+            refusals[name] = str(error).partition("\n")[0]
+        else:
+            calls[name] = bound
+    return calls, refusals
 
 
 def _uploaded(operand: Any, device: Device) -> DeviceArray | ArrayView:

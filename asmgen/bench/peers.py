@@ -15,6 +15,8 @@ from asmgen.kernels.layers.rope import BASE as ROPE_BASE
 from asmgen.kernels.memory.family import DROPOUT
 from asmgen.runtime import view_of
 
+_MOST_SHAPES = 256
+
 
 class Peer(NamedTuple):
     """`run` takes the torch module, then the operands and the results as tensors.
@@ -55,7 +57,7 @@ def _attention(torch: Any, q: Any, k: Any, v: Any, _out: Any, *, causal: bool) -
 def _attention_backward(torch: Any, grad: Any, q: Any, k: Any, v: Any, *_: Any, causal: bool) -> object:
     """The operator that autograd calls, on what the peer's own forward pass saved."""
     aten, flash = torch.ops.aten, bool(torch.version.hip)
-    output, lse, *lengths, seed, offset, _ = _saved(torch, q, k, v, causal, flash)
+    output, lse, *lengths, seed, offset, _ = _forward_results(torch, q, k, v, causal, flash)
     if flash:
         backward = aten._scaled_dot_product_flash_attention_backward
         return backward(grad, q, k, v, output, lse, *lengths, 0.0, causal, seed, offset)
@@ -64,7 +66,7 @@ def _attention_backward(torch: Any, grad: Any, q: Any, k: Any, v: Any, *_: Any, 
 
 
 @functools.lru_cache(8)
-def _saved(torch: Any, q: Any, k: Any, v: Any, causal: bool, flash: bool) -> Any:
+def _forward_results(torch: Any, q: Any, k: Any, v: Any, causal: bool, flash: bool) -> Any:
     """The results of a forward pass, which is no part of a peer's time."""
     if flash:
         return torch.ops.aten._scaled_dot_product_flash_attention(q, k, v, 0.0, causal)
@@ -73,16 +75,16 @@ def _saved(torch: Any, q: Any, k: Any, v: Any, causal: bool, flash: bool) -> Any
 
 def _grouped(torch: Any, a: Any, b: Any, counts: Any, out: Any) -> object:
     """PyTorch has no masked product, so there it makes all the rows."""
-    return torch.bmm(a, b, out=out) if a.ndim == 3 else torch._grouped_mm(a, b, _known(counts)[1])
+    return torch.bmm(a, b, out=out) if a.ndim == 3 else torch._grouped_mm(a, b, _counts_and_totals(counts)[1])
 
 
 def _group_by_group(torch: Any, a: Any, b: Any, counts: Any, out: Any) -> None:
-    for group, rows in enumerate(group_rows(_known(counts)[0], packed=a.ndim == 2)):
+    for group, rows in enumerate(group_rows(_counts_and_totals(counts)[0], packed=a.ndim == 2)):
         torch.matmul(a[rows], b[group], out=out[rows])
 
 
 @functools.lru_cache(256)
-def _known(counts: Any) -> tuple[list[int], Any]:
+def _counts_and_totals(counts: Any) -> tuple[list[int], Any]:
     """The counts on the host, and their running totals on the GPU. Neither is part of a peer's time."""
     return counts.tolist(), counts.cumsum(0, dtype=counts.dtype)
 
@@ -122,9 +124,6 @@ def _triton(name: str) -> Peer:
 
 def _layer_norm_dropout(torch: Any, x: Any, w: Any, b: Any, residual: Any) -> Any:
     return torch.layer_norm(torch.dropout(x, DROPOUT, True) + residual, w.shape, w, b)
-
-
-_MOST_SHAPES = 256
 
 
 def _convolution(torch: Any, x: Any, weight: Any, _out: Any, *, stride: int = 1) -> object:
@@ -169,9 +168,11 @@ PEERS: dict[str, Sequence[Peer]] = {
     "scaled_matmul_blocks": [Peer("cuBLASLt", _scaled)],
     "attention": [Peer("cuDNN", functools.partial(_attention, causal=False), on_amd="PyTorch")],
     "causal_attention": [Peer("cuDNN", functools.partial(_attention, causal=True), on_amd="PyTorch")],
-    "attention_backward": [Peer("cuDNN", functools.partial(_attention_backward, causal=False), "PyTorch")],
+    "attention_backward": [
+        Peer("cuDNN", functools.partial(_attention_backward, causal=False), on_amd="PyTorch")
+    ],
     "causal_attention_backward": [
-        Peer("cuDNN", functools.partial(_attention_backward, causal=True), "PyTorch")
+        Peer("cuDNN", functools.partial(_attention_backward, causal=True), on_amd="PyTorch")
     ],
     "add": _memory_bound(lambda _, x, y: x + y, lambda torch, x, y, out: torch.add(x, y, out=out), "add"),
     "copy": _memory_bound(lambda _, x: x.clone(), lambda _, x, out: out.copy_(x)),

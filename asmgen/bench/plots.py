@@ -51,7 +51,7 @@ def save(figure: Any, path: Path) -> None:
     write_file(path, content.getvalue())
 
 
-def plot(measurements: Sequence[Measurement], path: Path | str, title: str = "") -> None:
+def plot(measurements: Sequence[Measurement], path: Path | str, *, title: str = "") -> None:
     """Write a panel for each problem, with a bar for each variant that was timed and for each peer."""
     panels = []
     for _, group in itertools.groupby(measurements, lambda each: id(each.problem)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +42,7 @@ class Problem:
     family: Family
     shape: tuple[int, ...]
     dtype: DType
+    _: KW_ONLY
     seed: int = 0
     transposed: tuple[int, ...] = ()
 
@@ -75,7 +76,7 @@ class Problem:
         """The shape and type of each result."""
         if self.family.results:
             return self.family.results(self.dtype, *self.shape)
-        return [(np.shape(each), self.dtype) for each in _several(self.expected)]
+        return [(np.shape(each), self.dtype) for each in _as_tuple(self.expected)]
 
     @property
     def unit(self) -> str:
@@ -94,7 +95,7 @@ class Problem:
         allowed = family.allowed(self.dtype, *self.shape) if family.allowed else step(self.results[0][1])
         if family.error:
             return Verdict(family.error(answer, *self.operands), allowed)
-        pairs = zip(_several(answer), _several(self.expected), strict=True)
+        pairs = zip(_as_tuple(answer), _as_tuple(self.expected), strict=True)
         return Verdict(float(np.max([_worst_error(*pair) for pair in pairs])), allowed)
 
     def obstacle(self, variant: str, target: Target) -> str | None:
@@ -112,11 +113,11 @@ class Problem:
         return self.family.function(*operands, out=out, variant=variant, device=device)
 
     def verify(self, variant: str, device: Device) -> Verdict:
-        """Run `variant` on `device`, and judge it. The results start spoilt, to show what is unwritten."""
+        """Run `variant` on `device`, and judge it. Results start as NaNs, to show what is unwritten."""
         if obstacle := self.obstacle(variant, device.target):
             raise DeviceError(obstacle)
         posed = self.posed_to(variant)
-        results = [_spoilt(shape, dtype) for shape, dtype in posed.results]
+        results = [_unwritten(shape, dtype) for shape, dtype in posed.results]
         return posed.judge(posed.solve(variant, posed.operands, results, device))
 
     def posed_to(self, variant: str) -> Problem:
@@ -127,16 +128,16 @@ class Problem:
         return replace(self, family=replace(self.family, operands=own))
 
 
-def _several(results: Any) -> tuple[Any, ...]:
+def _as_tuple(results: Any) -> tuple[Any, ...]:
     return results if isinstance(results, tuple) else (results,)
 
 
-def _spoilt(shape: tuple[int, ...], dtype: DType) -> Array:
+def _unwritten(shape: tuple[int, ...], dtype: DType) -> Array:
     return np.full(shape, np.nan if dtype.is_float else dtype.integers[-1], dtype.numpy)
 
 
 def _worst_error(answer: Array, expected: Array) -> float:
-    if (unset := np.isnan(expected)).any():  # These must still be spoilt.
+    if (unset := np.isnan(expected)).any():  # The kernel must leave these unwritten.
         if not np.isnan(np.asarray(answer)[unset]).all():
             return math.inf
         answer, expected = np.asarray(answer)[~unset], expected[~unset]

@@ -16,6 +16,7 @@ from asmgen.bench.cases import Case
 from asmgen.bench.isolation import Failure, end_idle_children
 from asmgen.bench.workers import Workers
 from asmgen.core.errors import UsageError
+from asmgen.core.journal import Journal
 from asmgen.runtime.tuning import journal_for, record_choice
 
 _FINALISTS = 3
@@ -69,6 +70,8 @@ def tune(
 
 @dataclass(frozen=True, slots=True)
 class _Search:
+    """One run of `tune`, on GPUs of one `model`."""
+
     case: Case
     model: str
     seconds: float
@@ -77,6 +80,7 @@ class _Search:
     progress: Progress
 
     def settle(self, problem: str, candidates: Sequence[str]) -> Tuning:
+        """Find the fastest of `candidates`, of which the first is the default, and store the choice."""
         default, outcomes = candidates[0], self._heats(problem, candidates)
         failures = {name: each.reason for name, each in outcomes.items() if isinstance(each, Failure)}
         speedups = {name: each for name, each in outcomes.items() if not isinstance(each, Failure)}
@@ -89,28 +93,20 @@ class _Search:
         return Tuning(problem, chosen, speedup, len(candidates), failures, journal_for(self.model).path)
 
     def _heats(self, problem: str, candidates: Sequence[str]) -> dict[str, float | Failure]:
-        """Each other candidate's speed over the first's."""
+        """The first round: each other candidate's speed over the first's, or why it has none."""
         journal, (default, *others) = journal_for(self.model), candidates
-        outcomes: dict[str, float | Failure] = {}
-        for record in journal.read():
-            is_heat = (record.get("problem"), record.get("default")) == (problem, default)
-            if is_heat and record.get("candidate") in others and not self.again:
-                match record:  # A trial whose record has been spoilt is run again.
-                    case {"speedup": int(speedup) | float(speedup)}:
-                        outcomes[record["candidate"]] = speedup
-                    case {"failure": str(reason)}:
-                        outcomes[record["candidate"]] = Failure(reason)
+        stored = _stored_heats(journal, problem, default, others)  # This also finds a bad file early.
+        outcomes = {} if self.again else stored
         waiting = [name for name in others if name not in outcomes]
         self.progress(len(outcomes), len(others), f"{len(outcomes)} are known from earlier")
-        for index, times in self.workers.run(
-            [self._trial(problem, [name, default], self.seconds) for name in waiting]
-        ):
+        trials = [self._trial(problem, [name, default], self.seconds) for name in waiting]
+        for index, times in self.workers.run(trials):
             name = waiting[index]
             outcome = outcomes[name] = times if isinstance(times, Failure) else times[1] / times[0]
             heat = {"problem": problem, "default": default, "candidate": name}
             if not isinstance(outcome, Failure):
                 journal.append({**heat, "speedup": outcome})
-            elif not outcome.passing:
+            elif not outcome.transient:
                 journal.append({**heat, "failure": outcome.reason})
             news = f"failed: {outcome.reason}" if isinstance(outcome, Failure) else f"{outcome:.3f}"
             self.progress(len(outcomes), len(others), f"{name}: {news}")
@@ -118,3 +114,19 @@ class _Search:
 
     def _trial(self, problem: str, candidates: Sequence[str], seconds: float) -> Callable[[], list[float]]:
         return functools.partial(self.case.trial, self.model, problem, candidates, seconds)
+
+
+def _stored_heats(
+    journal: Journal, problem: str, default: str, others: Sequence[str]
+) -> dict[str, float | Failure]:
+    """The outcomes of `others` that earlier runs have stored. A damaged record counts as none."""
+    outcomes: dict[str, float | Failure] = {}
+    for record in journal.read():
+        is_heat = (record.get("problem"), record.get("default")) == (problem, default)
+        if is_heat and record.get("candidate") in others:
+            match record:
+                case {"speedup": int(speedup) | float(speedup)}:
+                    outcomes[record["candidate"]] = speedup
+                case {"failure": str(reason)}:
+                    outcomes[record["candidate"]] = Failure(reason)
+    return outcomes

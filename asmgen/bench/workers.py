@@ -56,7 +56,7 @@ def _outcome(future: Future[Result | Failure]) -> Result | Failure:
     except BrokenExecutor:
         raise
     except Exception as error:
-        return Failure(f"its worker was lost: {type(error).__name__}: {error}", passing=True)
+        return Failure(f"its worker was lost: {type(error).__name__}: {error}", transient=True)
 
 
 @contextlib.contextmanager

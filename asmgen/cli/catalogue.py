@@ -157,7 +157,7 @@ def bench(
     else:
         show_measurements(measurements)
     if plot:
-        plots.plot(measurements, plot, chosen.description)
+        plots.plot(measurements, plot, title=chosen.description)
     raise typer.Exit(Status.FINE if all(each.verdict.is_right for each in measurements) else Status.ERRORS)
 
 

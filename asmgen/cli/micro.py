@@ -49,7 +49,7 @@ def bench_micro(
     if json:
         say_json(micro.report(results, chosen))
     if plot and any(each.figure for each in results):
-        micro_plots.plot(results, plot, chosen.description)
+        micro_plots.plot(results, plot, title=chosen.description)
     return Status.FINE if all(each.is_sound for each in results) else Status.ERRORS
 
 

@@ -73,20 +73,20 @@ def problems(
 
 
 def case_of(problem: "Problem", variant: str, device: str | None) -> "Case":
+    """`problem` in a form that can be sent to another process."""
     from asmgen.bench import Case
 
-    return Case(
-        f"{problem.family.name}/{variant}", problem.shape, problem.dtype.name, device, problem.transposed
-    )
+    kernel = f"{problem.family.name}/{variant}"
+    return Case(kernel, problem.shape, problem.dtype.name, device=device, transposed=problem.transposed)
 
 
 def target_of(device: str | None, executor: "Executor | None") -> tuple[str, Target]:
     """The device's full name and its target. With a cluster, only its workers need to have it."""
-    from asmgen.bench.cases import machine
+    from asmgen.bench.cases import identify
     from asmgen.bench.workers import Workers
 
     name, target = (
-        Workers(executor).result(functools.partial(machine, device)) if executor else machine(device)
+        Workers(executor).result(functools.partial(identify, device)) if executor else identify(device)
     )
     return name, as_target(target)
 

@@ -31,7 +31,7 @@ def declared_resources(module: Module, target: Target | None = None) -> dict[str
             spill_stores=spilled,
             spill_loads=spilled,
             scalar_registers=values.get("next_free_sgpr", counts.get(".sgpr_count", 0)),
-            max_threads=target and _largest_group(module, descriptor, target, registers),
+            max_threads=_largest_group(module, descriptor, target, registers) if target else None,
         )
     return resources
 

@@ -80,4 +80,4 @@ def test_tune_times_matmuls_designs_and_stores_a_choice(device, capsys):
     (found,) = json.loads(capsys.readouterr().out)
     assert (found["tried"], found["failures"]) == (3, {})
     assert journal_for(device.model).read()[-1]["chosen"] == found["chosen"]
-    assert Case("matmul", (24, 512, 512), "bf16", device.name, (1,)).verify().is_right
+    assert Case("matmul", (24, 512, 512), "bf16", device=device.name, transposed=(1,)).verify().is_right

@@ -51,7 +51,7 @@ def test_a_job_that_hangs_is_ended_with_its_process():
 def test_a_dask_worker_that_dies_costs_one_job(scheduler):
     with cluster(scheduler) as executor:
         ((_, lost),) = Workers(executor).run([jobs.kill_worker])
-        assert lost.passing
+        assert lost.transient
         assert "worker was lost" in lost.reason
         assert Workers(executor).result(jobs.chatter) == 7
 

@@ -40,6 +40,7 @@ _EXCHANGES = {
     "vote.sync.ballot.b32": "VOTE.ANY",
     "redux.sync.add.u32": "REDUX",
 }
+# ptxas would fold a run of these into fewer, so they are timed under a predicate.
 _FOLDED = ("add.u32", "xor.b32", "rcp.approx.ftz.f32")
 
 _PRODUCTS = [

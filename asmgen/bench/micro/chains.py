@@ -43,7 +43,7 @@ def work_of(opcode: str) -> Work:
 
 
 def latency(chain: Chain, pattern: str = "") -> list[Entry]:
-    """The latency of an instruction, last, after whatever it takes to find the cost of its bridge."""
+    """The entries that end with an instruction's latency. Any before that find the cost of its bridge."""
     name = f"{chain.opcode} latency"
     claim = _claim(chain, pattern, 1)._replace(chained=True)
     if not chain.bridge:
@@ -61,17 +61,17 @@ def _throughput(chain: Chain, machine: Machine, pattern: str) -> Probe:
     # A thread has only seven predicates.
     count = _CHAINS // 2 if pred in (chain.result.dtype, chain.link.dtype) else _CHAINS
     is_half = chain.result.dtype.bits <= 16 and (chain.result.dtype.is_float or chain.link.dtype.is_float)
-    bridged = f"at least: each is followed by {chain.bridge}" if chain.bridge else ""
+    note = "ptxas may pack two into one instruction" if is_half else ""
     return side_by_side(
         f"{chain.opcode} throughput",
         chain,
         count,
-        _claim(chain, pattern, count // (1 + is_half)),
+        _claim(chain, pattern, count // 2 if is_half else count),
         steps=_THROUGHPUT_INSTRUCTIONS // count // (4 if chain.result.length else 1),
         work=Work(amount * count * threads // WARP, noun),
         threads=threads,
         blocks=machine.multiprocessors,
-        note=bridged or "ptxas may pack two into one instruction" * is_half,
+        note=f"at least: each is followed by {chain.bridge}" if chain.bridge else note,
     )
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from asmgen import ptx
 from asmgen.bench.micro.machine_code import Claim
-from asmgen.bench.micro.numbered import numbered, words_at
+from asmgen.bench.micro.numbered import numbered, power_of_two_within, words_at
 from asmgen.bench.micro.probe import Derived, Entry, Inputs, Machine, Probe, Words, Work
 from asmgen.bench.micro.timer import Timer
 from asmgen.ptx import Value, ctaid, nctaid, ops, tid, u32
@@ -23,18 +25,13 @@ _OVERLAP_LINES, _OVERLAP_STAGES, _OVERLAP_THREADS, _OVERLAP_WORK = 128, 4, 128, 
 
 def tma(machine: Machine) -> list[Entry]:
     tiles = [Tile(u32, (lines, _LINE_WORDS)) for lines in (8, 32, 64, 128, 256)]
-    cached = [_pipeline(f"{tile.nbytes >> 10} KiB latency from L2", tile, 1, 1, 0) for tile in tiles]
-    streamed = [
-        _pipeline(
-            f"{tile.nbytes >> 10} KiB throughput from device memory",
-            tile,
-            min(_RING_BYTES // tile.nbytes, _MOST_STAGES),
-            machine.multiprocessors,
-            16 * machine.l2_bytes,
-            work=Work(tile.nbytes, "B"),
-        )
-        for tile in tiles
-    ]
+    cached = [_Pipeline(tile).probe(f"{tile.nbytes >> 10} KiB latency from L2") for tile in tiles]
+    streamed = []
+    for tile in tiles:
+        stages = min(_RING_BYTES // tile.nbytes, _MOST_STAGES)
+        pipeline = _Pipeline(tile, stages, machine.multiprocessors, 16 * machine.l2_bytes)
+        name = f"{tile.nbytes >> 10} KiB throughput from device memory"
+        streamed.append(pipeline.probe(name, Work(tile.nbytes, "B")))
     return [*cached, *streamed]
 
 
@@ -42,8 +39,8 @@ def overlap(machine: Machine) -> list[Entry]:
     """The cycles for a tile from device memory and for some arithmetic on it, apart and together."""
 
     def pipeline(name: str, stages: int, products: int, copying: bool = True) -> Probe:
-        tile, size = Tile(u32, (_OVERLAP_LINES, _LINE_WORDS)), 16 * machine.l2_bytes * copying
-        return _pipeline(name, tile, stages, machine.multiprocessors, size, products, copying)
+        tile, size = Tile(u32, (_OVERLAP_LINES, _LINE_WORDS)), 16 * machine.l2_bytes if copying else 0
+        return _Pipeline(tile, stages, machine.multiprocessors, size, products, copying).probe(name)
 
     apart = [
         pipeline("copy alone", _OVERLAP_STAGES, 1),
@@ -99,67 +96,73 @@ class _Stream:
         return total
 
 
-def _pipeline(
-    name: str,
-    tile: Tile,
-    stages: int,
-    blocks: int,
-    size: int,
-    products: int = 0,
-    copying: bool = True,
-    work: Work | None = None,
-) -> Probe:
+@dataclass(frozen=True, slots=True)
+class _Pipeline:
     """A step waits for a tile, chains so many `products` on a word of it, and refills its stage if `copying`.
 
     The array has at most `size` bytes, or one tile for each block.
     """
-    rounds = 1 << max(size // (blocks * tile.nbytes), 1).bit_length() - 1
 
-    def emit(timer: Timer) -> None:
-        stream = _Stream(tile, stages)
+    tile: Tile
+    stages: int = 1
+    blocks: int = 1
+    size: int = 0
+    products: int = 0
+    copying: bool = True
+
+    @property
+    def rounds(self) -> int:
+        """How many tiles the array has for each block."""
+        return power_of_two_within(self.size // (self.blocks * self.tile.nbytes))
+
+    def probe(self, name: str, work: Work | None = None) -> Probe:
+        computes = self.products > 1
+        return Probe(
+            name,
+            self._emit,
+            Claim("IMAD R|UTMALDG", self.products + self.copying) if computes else Claim("UTMALDG"),
+            self._prepare,
+            steps=2 if computes else 4,
+            work=work,
+            threads=_OVERLAP_THREADS if self.products else 1,
+            blocks=self.blocks,
+            needs=_COPY,
+        )
+
+    def _emit(self, timer: Timer) -> None:
+        stream = _Stream(self.tile, self.stages)
         multiplier, total = ptx.param(u32, "multiplier"), ptx.var(u32, tid.x)
 
         def step() -> None:
             stream.wait()
-            if products:
+            if self.products:
                 word = stream.last_word()
-                for _ in range(products):
+                for _ in range(self.products):
                     ops.mad.lo.u32(total, multiplier, word, out=total)
                 # The copy engine must not write the stage until every thread has read it.
                 ops.fence.proxy.async_.shared__cta()
                 ops.bar.sync(0)
-            if copying:
+            if self.copying:
                 stream.refill()
 
         timer.repeat(step)
         timer.keep([total, stream.drain()])
 
-    def is_right(kept: Words, steps: int) -> bool:
-        def last_words(index: int) -> Words:
-            tiles = index * copying % rounds * blocks + np.arange(blocks)[:, None]
-            return words_at((tiles + 1) * (tile.nbytes // u32.size) - 1)
+    def _prepare(self, device: Device) -> Inputs:
+        source = numbered(device, self.rounds * self.blocks * self.tile.lines, _LINE_WORDS)
+        return Inputs([self.tile.tensor_map(source), self.rounds - 1, _MULTIPLIER], self._is_right)
 
-        total = np.arange(len(kept) // blocks, dtype=np.uint32)
+    def _is_right(self, kept: Words, steps: int) -> bool:
+        total = np.arange(len(kept) // self.blocks, dtype=np.uint32)
         for step in range(steps):
-            word = last_words(step)
-            for _ in range(products):
+            word = self._last_words(step)
+            for _ in range(self.products):
                 total = total * np.uint32(_MULTIPLIER) + word
-        return np.array_equal(
-            kept.reshape(blocks, -1), total + sum(last_words(steps + i) for i in range(stages))
-        )
+        drained = sum(self._last_words(steps + stage) for stage in range(self.stages))
+        return np.array_equal(kept.reshape(self.blocks, -1), total + drained)
 
-    def prepare(device: Device) -> Inputs:
-        source = numbered(device, rounds * blocks * tile.lines, _LINE_WORDS)
-        return Inputs([tile.tensor_map(source), rounds - 1, _MULTIPLIER], is_right)
-
-    return Probe(
-        name,
-        emit,
-        Claim("IMAD R|UTMALDG", products + copying) if products > 1 else Claim("UTMALDG"),
-        prepare,
-        steps=2 if products > 1 else 4,
-        work=work,
-        threads=_OVERLAP_THREADS if products else 1,
-        blocks=blocks,
-        needs=_COPY,
-    )
+    def _last_words(self, step: int) -> Words:
+        """The last word of the tile that each block has in `step`."""
+        round_ = step % self.rounds if self.copying else 0
+        tiles = round_ * self.blocks + np.arange(self.blocks)[:, None]
+        return words_at((tiles + 1) * (self.tile.nbytes // u32.size) - 1)

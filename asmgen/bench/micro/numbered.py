@@ -21,7 +21,13 @@ def words_at(indices: Any) -> Words:
     return words
 
 
+def power_of_two_within(limit: int) -> int:
+    """The greatest that is at most `limit`, or else 1. A kernel goes round so many rows with a mask."""
+    return 1 << (max(limit, 1).bit_length() - 1)
+
+
 def numbered(device: Device, *shape: int) -> DeviceArray:
+    """A new array of u32s that holds `words_at` its indices."""
     array = device.empty(shape, u32)
     count = array.nbytes // u32.size
     _number[-(-count // _THREADS)](array, count)

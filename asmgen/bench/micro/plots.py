@@ -9,7 +9,7 @@ from asmgen.bench.micro.results import Result
 from asmgen.bench.plots import OURS, THEIRS, Panel, draw
 
 
-def plot(results: Sequence[Result], path: Path, title: str = "") -> None:
+def plot(results: Sequence[Result], path: Path, *, title: str = "") -> None:
     """A published figure in the same unit gets a bar under ours."""
     panels: dict[tuple[str, str], Panel] = {}
     for each in results:

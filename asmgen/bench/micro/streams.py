@@ -9,7 +9,7 @@ import numpy as np
 from asmgen import ptx
 from asmgen.bench.micro.chases import meet
 from asmgen.bench.micro.machine_code import Claim
-from asmgen.bench.micro.numbered import numbered, words_at
+from asmgen.bench.micro.numbered import numbered, power_of_two_within, words_at
 from asmgen.bench.micro.probe import Entry, Inputs, Machine, Probe, Words, Work
 from asmgen.bench.micro.timer import WARP, Timer
 from asmgen.core.spelling import counted
@@ -53,7 +53,7 @@ def _global_stream(
     A row has 16 bytes for each thread, so no thread finds in a cache what another has brought there.
     """
     width = machine.multiprocessors * threads * _VECTOR
-    rows = 1 << max(size // (width * u32.size), 1).bit_length() - 1
+    rows = power_of_two_within(size // (width * u32.size))
 
     def emit(timer: Timer) -> None:
         source, copy = (ptx.param(Ptr[u32], name) + timer.thread * _VECTOR for name in ("source", "copy"))

@@ -54,7 +54,10 @@ def measure_instructions(opcodes: Sequence[str], device: Device) -> Iterator[lis
     return run({opcode: Instruction.choose(opcode, Machine.of(device)) for opcode in opcodes}, device)
 
 
-def run(groups: Mapping[str, Group], device: Device, timeout: float | None = None) -> Iterator[list[Result]]:
+def run(
+    groups: Mapping[str, Group], device: Device, *, timeout: float | None = None
+) -> Iterator[list[Result]]:
+    """The results of each of `groups`, as it ends. One probe may take `timeout` seconds."""
     machine = Machine.of(device)
     seconds = timeout or (_SIMULATOR_TIMEOUT if device.is_simulated else _GPU_TIMEOUT)
     # This also fills the cache of cubins, ahead of the process that launches them.

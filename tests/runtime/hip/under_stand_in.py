@@ -336,7 +336,7 @@ def test_the_runtimes_errors_become_ours():
 
 def test_verify_bench_and_tune_reach_the_runtime(monkeypatch):
     monkeypatch.setattr(measurement, "_MOST_COPIES", 2)
-    case = Case("matmul/auto", (16, 16, 16), "bf16", "hip:0")
+    case = Case("matmul/auto", (16, 16, 16), "bf16", device="hip:0")
     assert not case.verify().is_right  # The stand-in runs no kernel.
 
     monkeypatch.setattr(Problem, "judge", lambda *_: Verdict(0, 1))
