@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from asmgen import DType, Module, Target, ptx
+from asmgen.kernels.common.loading import build
 from asmgen.ptx import Ptr, Value, f32, ops, s64, u32
 from asmgen.tile import (
     ACTIVATIONS,
@@ -109,10 +110,7 @@ class Gemm:
         }
 
     def module(self, target: Target | str) -> Module:
-        with ptx.Builder(target, NAME) as builder:
-            GemmKernel(self).run()
-            ops.ret()
-        return builder.module()
+        return build(target, NAME, lambda: GemmKernel(self).run())
 
     def _operand(self, shape: tuple[int, int], column_major: bool, sharers: int, k_axis: int) -> Tile:
         swizzle = Tile.widest_swizzle(self.dtype, shape[not column_major])

@@ -7,15 +7,15 @@ enough loads in flight. The kernel makes Cᵀ = Bᵀ·Aᵀ, and writes C with an
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from asmgen import Device, DType, Module, Target, ptx
+from asmgen import DType, Module, Target, ptx
+from asmgen.kernels.common.loading import build, load
 from asmgen.kernels.gemm.engines import Request, tma_takes
 from asmgen.ptx import Ptr, Value, b16, b32, ctaid, f32, laneid, ops, s64, tid, u32
-from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle
+from asmgen.runtime import ArrayView, tma_obstacle
 from asmgen.tile import ACTIVATIONS, Accumulator, Bias, SharedTile, Tile, warp_index
 
 NAME = "matmul_unaligned"
@@ -48,11 +48,7 @@ class UnalignedGemm:
     activation: str | None = None
 
     def module(self, target: Target | str) -> Module:
-        with ptx.Builder(target, NAME, block=_WARPS * _LANES) as builder:
-            ptx.launch_bounds(min_blocks=_BLOCKS_BY_HEIGHT[self.height])
-            _Kernel(self).run()
-            ops.ret()
-        return builder.module()
+        return build(target, NAME, lambda: _Kernel(self).run())
 
 
 def multiply_unaligned(request: Request, matrices: Sequence[ArrayView], bias: ArrayView | None) -> bool:
@@ -65,20 +61,16 @@ def multiply_unaligned(request: Request, matrices: Sequence[ArrayView], bias: Ar
         return False
     height = next((each for each in _BLOCKS_BY_HEIGHT if each >= m), max(_BLOCKS_BY_HEIGHT))
     together = math.gcd(2, b.address // b.dtype.size, b.strides[0], n)
-    kernel = _load(UnalignedGemm(height, c.dtype, together, bias is not None, request.activation), device)
+    kernel, _ = load(UnalignedGemm(height, c.dtype, together, bias is not None, request.activation), device)
     arguments = (a, a.strides[0], b, b.strides[0], c, *c.strides, m, n, a.shape[1])
     ending = () if bias is None else (bias, bias.strides[0])
     kernel.launch(*arguments, *ending, grid=(-(-n // _WIDTH), -(-m // height)), overlap=True)
     return True
 
 
-@functools.cache
-def _load(gemm: UnalignedGemm, device: Device) -> LoadedKernel:
-    return device.load(gemm.module(device.target))[NAME]
-
-
 class _Kernel:
     def __init__(self, gemm: UnalignedGemm) -> None:
+        ptx.launch_bounds(block=_WARPS * _LANES, min_blocks=_BLOCKS_BY_HEIGHT[gemm.height])
         self.gemm, pointer = gemm, Ptr[gemm.dtype]  # type: ignore[name-defined]
         self.a, self.a_stride = ptx.param(pointer, "a"), ptx.param(s64, "a_stride")
         self.b, self.b_stride = ptx.param(pointer, "b"), ptx.param(s64, "b_stride")

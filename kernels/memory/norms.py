@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from asmgen import Device, UsageError, lang
-from asmgen.kernels.common.checks import FLOATS, require_type
+from asmgen.kernels.common.checks import FLOATS, checked_array, checked_number, checked_view, require_type
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.parts import follow_previous, pairwise
 from asmgen.kernels.common.plans import Plan, Way
@@ -16,7 +16,7 @@ from asmgen.kernels.memory import rows
 from asmgen.kernels.memory.dropout import draw, threshold_and_scale
 from asmgen.kernels.memory.rows import Deal, Hand, Merger, hand_of
 from asmgen.lang import Tensor, f32, u32, u64
-from asmgen.runtime import ArrayView, repeatable, view_of
+from asmgen.runtime import ArrayView, repeatable
 
 LAYER_EPS = 1e-5
 RMS_EPS = 2.0**-23
@@ -156,9 +156,7 @@ def layer_norm(
     """
     way = LAYER_NORM[variant_name("layer_norm", LAYER_NORM, variant, "layer_norm_dropout")]
     view, *vectors = _operands("layer_norm", x, eps, w=w, b=b)
-    added = None if residual is None else view_of(residual)
-    if added and (added.shape, added.dtype) != (view.shape, view.dtype):
-        raise UsageError(f"residual must be {view.shape} of {view.dtype}, got {added.shape} of {added.dtype}")
+    added = None if residual is None else checked_array("residual", residual, view.shape, view.dtype)
     if not (isinstance(dropout, numbers.Real) and 0 <= dropout <= 1):
         raise UsageError(f"dropout is a probability, from 0 to 1, not {dropout!r}")
     if dropout and not (isinstance(seed, numbers.Integral) and int(seed) in u64.integers):
@@ -186,14 +184,13 @@ def rms_norm(
 
 
 def _operands(function: str, x: Any, eps: float, **vectors: Any) -> list[Any]:
-    views: list[Any] = [view_of(x)]
+    views: list[Any] = [checked_view("x", x)]
     require_type(function, views[0], FLOATS)
     if not views[0].ndim:
         raise UsageError(f"{function} takes an array with at least one axis")
-    if not isinstance(eps, numbers.Real):
-        raise UsageError(f"eps is a number, not {eps!r}")
+    checked_number("eps", eps)
     for name, vector in vectors.items():
-        views.append(view := None if vector is None else view_of(vector))
+        views.append(view := None if vector is None else checked_view(name, vector))
         if view:
             require_type(function, view, FLOATS, f"a {name}")
             if view.shape != views[0].shape[-1:]:

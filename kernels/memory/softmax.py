@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from asmgen import Device, lang
-from asmgen.kernels.common.checks import FLOATS, require_type
+from asmgen.kernels.common.checks import FLOATS, checked_view, require_type
 from asmgen.kernels.common.delivery import deliver
 from asmgen.kernels.common.parts import follow_previous, pairwise, row_of
 from asmgen.kernels.common.plans import Launch, Plan, Way, ceil_div
@@ -16,7 +16,7 @@ from asmgen.kernels.memory import rows
 from asmgen.kernels.memory.rows import Deal, Merger, hand_of
 from asmgen.kernels.memory.trees import THREADS, sequential
 from asmgen.lang import Tensor, f32
-from asmgen.runtime import ArrayView, repeatable, view_of
+from asmgen.runtime import ArrayView, repeatable
 
 
 def _weight(value: Any, peak: Any) -> Any:
@@ -122,6 +122,6 @@ def softmax(
     x: Any, *, out: Any = None, variant: str | None = None, device: Device | str | None = None
 ) -> Any:
     """`exp(x) / sum(exp(x))` along the last axis."""
-    way, view = SOFTMAX[variant_name("softmax", SOFTMAX, variant)], view_of(x)
+    way, view = SOFTMAX[variant_name("softmax", SOFTMAX, variant)], checked_view("x", x)
     require_type("softmax", view, FLOATS)
     return deliver(way.plan, [view], view.shape, out, device, in_place=1)
