@@ -28,7 +28,7 @@ from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say_json, stamped
 from asmgen.cli.programs import Program, Request, programs
 from asmgen.cli.sources import STANDARD, Source, sources, suffix_of
-from asmgen.cli.vendors import HABITS
+from asmgen.cli.vendors import CONVENTIONS
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ToolError, UsageError
 from asmgen.core.spelling import counted, one_of
@@ -44,8 +44,8 @@ class Emit(enum.StrEnum):
 
 _CUDA_SUFFIXES = (".cu", ".cuh")
 _BY_SUFFIX = {
-    **{habits.assembly: Emit.ASSEMBLY for habits in HABITS.values()},
-    **{habits.binary: Emit.BINARY for habits in HABITS.values()},
+    **{each.assembly: Emit.ASSEMBLY for each in CONVENTIONS.values()},
+    **{each.binary: Emit.BINARY for each in CONVENTIONS.values()},
     **dict.fromkeys(_CUDA_SUFFIXES, Emit.CUDA),
 }
 
@@ -122,12 +122,12 @@ def _what_to_emit(emit: Emit | None, output: str | None, inputs: Sequence[Source
 def _make(program: Program, source: Source, job: _Job, outcome: Outcome) -> dict[str, Any]:
     """Assemble `program`, write what was asked for, and say what that is."""
     module = program.module
-    habits = HABITS[module.dialect.name]
+    vendor = CONVENTIONS[module.dialect.name]
     suffix = job.destination.suffix
     if job.emit is Emit.CUDA and module.dialect.name != "ptx":
         raise UsageError(f"only PTX can be written as CUDA C++, and this is {module.dialect.name} code")
-    if suffix in _BY_SUFFIX and suffix not in (*habits, *_CUDA_SUFFIXES):
-        suffixes = one_of([habits.assembly, habits.binary])
+    if suffix in _BY_SUFFIX and suffix not in (vendor.assembly, vendor.binary, *_CUDA_SUFFIXES):
+        suffixes = one_of([vendor.assembly, vendor.binary])
         raise UsageError(f"{module.dialect.name} code goes in a {suffixes} file, not in a {suffix} one")
     binary: Binary | None = None
     options = [*program.options, *job.options]
@@ -139,14 +139,14 @@ def _make(program: Program, source: Source, job: _Job, outcome: Outcome) -> dict
             raise
         outcome.report([Diagnostic("warning", "tool", f"not assembled: {error}")], source.name)
     if binary is not None and job.emit is Emit.BINARY:
-        path = job.destination.put(program.name + habits.binary, binary.image)
+        path = job.destination.put(program.name + vendor.binary, binary.image)
     elif job.emit is Emit.CUDA:
         from asmgen.ptx import to_cuda
 
         name = os.path.basename(job.destination.path) if suffix == ".cu" else f"{program.name}.cu"
         path = job.destination.put(name, to_cuda(module, job.target, file=name, options=options).encode())
     else:
-        path = job.destination.put(program.name + habits.assembly, bytes(module))
+        path = job.destination.put(program.name + vendor.assembly, bytes(module))
     resources = binary.resources if binary else {}
     return {
         "file": source.name,

@@ -164,27 +164,29 @@ def bench(
 def show_measurements(measurements: Sequence["Measurement"]) -> None:
     """Print a table of speeds, and why a peer is missing from it if one is."""
 
-    def cell(value: float | None, form: str) -> str:
-        return "-" if value is None else format(value, form)
-
     peers = [*dict.fromkeys(name for each in measurements for name in each.peers)]
-    rows = [["kernel", "problem", "answer", "µs", measurements[0].problem.unit, *peers, "ratio", "of peak"]]
-    for each in measurements:
-        times, form = (
-            [each.seconds, *map(each.peers.get, peers)],
-            ".1f" if each.problem.family.flops else ".3f",
-        )
-        rates = [cell(seconds and each.problem.rate(seconds), form) for seconds in times]
-        case = [each.id, str(each.problem), "right" if each.verdict.is_right else "WRONG"]
-        rows.append(
-            [
-                *case,
-                cell(each.seconds and each.seconds * 1e6, ".1f"),
-                *rates,
-                cell(each.ratio, ".3f"),
-                cell(each.share_of_peak, ".0%"),
-            ]
-        )
+    heads = ["kernel", "problem", "answer", "µs", measurements[0].problem.unit, *peers, "ratio", "of peak"]
+    rows = [heads, *(_row(each, peers) for each in measurements)]
     say("\n".join(columns(rows)))
     for name, reason in dict.fromkeys(pair for each in measurements for pair in each.absent.items()):
         remark(f"{name} was not timed: {reason}")
+
+
+def _row(measured: "Measurement", peers: Sequence[str]) -> list[str]:
+    def cell(value: float | None, form: str) -> str:
+        return "-" if value is None else format(value, form)
+
+    problem, ours = measured.problem, measured.seconds
+    form = ".1f" if problem.family.flops else ".3f"
+    return [
+        measured.id,
+        str(problem),
+        "right" if measured.verdict.is_right else "WRONG",
+        cell(ours and ours * 1e6, ".1f"),
+        *(
+            cell(seconds and problem.rate(seconds), form)
+            for seconds in (ours, *map(measured.peers.get, peers))
+        ),
+        cell(measured.ratio, ".3f"),
+        cell(measured.share_of_peak, ".0%"),
+    ]

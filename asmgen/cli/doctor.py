@@ -4,9 +4,9 @@ import dataclasses
 import os
 import platform
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import typer
 
@@ -14,10 +14,12 @@ import asmgen
 from asmgen.cli.options import Json
 from asmgen.cli.output import columns, say, say_json, stamped
 from asmgen.cli.status import Status
-from asmgen.cli.vendors import dialects
+from asmgen.cli.vendors import CONVENTIONS
 from asmgen.core.errors import AsmgenError, ToolError
 from asmgen.core.folders import cache_folder, tuning_folder
 from asmgen.core.programs import workshop
+
+Tool = TypeVar("Tool")
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ def doctor(json: Json = False) -> None:
         _Finding(
             "python", "found", f"{platform.python_version()} on {platform.system()} {platform.machine()}"
         ),
-        *map(_instruction_set, dialects()),
+        *map(_instruction_set, CONVENTIONS),
         _cache(),
         _tuning(),
         _temporary_folder(),
@@ -118,22 +120,23 @@ def _ptxas() -> _Finding:
     from asmgen.ptx.ptxas import find_ptxas
 
     use = "cubins, and reports of registers and spills"
-    try:
-        ptxas = find_ptxas()
-    except AsmgenError as error:
-        return _Finding("ptxas", "missing" if isinstance(error, ToolError) else "broken", str(error), use)
-    return _Finding("ptxas", "found", f"{ptxas.version} at {ptxas.path}", use)
+    return _tool("ptxas", use, find_ptxas, lambda ptxas: f"{ptxas.version} at {ptxas.path}")
 
 
 def _llvm() -> _Finding:
     from asmgen.gcn.toolchain import find_llvm
 
     use = "machine code for AMD's GPUs"
+    return _tool(
+        "llvm", use, find_llvm, lambda llvm: f"{llvm.version} at {llvm.assembler}, with {llvm.linker}"
+    )
+
+
+def _tool(name: str, use: str, find: Callable[[], Tool], describe: Callable[[Tool], str]) -> _Finding:
     try:
-        llvm = find_llvm()
+        return _Finding(name, "found", describe(find()), use)
     except AsmgenError as error:
-        return _Finding("llvm", "missing" if isinstance(error, ToolError) else "broken", str(error), use)
-    return _Finding("llvm", "found", f"{llvm.version} at {llvm.assembler}, with {llvm.linker}", use)
+        return _Finding(name, "missing" if isinstance(error, ToolError) else "broken", str(error), use)
 
 
 def _devices() -> Iterator[_Finding]:

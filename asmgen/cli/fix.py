@@ -33,8 +33,7 @@ def _repaired(module: Module) -> bytes:
     # Their lines are not given, since the repair moves them.
     for file, code in dict.fromkeys((each.location.file, each.code) for each in left if each.location):
         remark(f"{file}: fix does not mend error[{code}]; `asmgen check` shows where it is")
-    if (
-        usual_line_end(str(module)) == "\r"
-    ):  # The editor copies only LF and CRLF, which end PTX's comments too.
+    # The editor copies only LF and CRLF, which end PTX's comments too.
+    if usual_line_end(str(module)) == "\r":
         return str(repaired).replace("\n", "\r").encode(module.encoding, "surrogateescape")
     return bytes(repaired)

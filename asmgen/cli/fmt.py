@@ -3,9 +3,8 @@
 from asmgen.cli.options import Defines, Files, Includes, TargetName, reading
 from asmgen.cli.rewriting import Change, Check, Diff, rewrite, usual_line_end
 from asmgen.cli.sources import sources
+from asmgen.core.text import BYTE_ORDER_MARK
 from asmgen.ir import Module
-
-_BYTE_ORDER_MARK = "\ufeff"
 
 
 def fmt(
@@ -33,5 +32,5 @@ def _formatted(module: Module) -> bytes:
     """The canonical layout, saved as the module was: its encoding, its mark and its usual line ending."""
     old = str(module)
     ending = usual_line_end(old)
-    mark = _BYTE_ORDER_MARK if old.startswith(_BYTE_ORDER_MARK) else ""
+    mark = BYTE_ORDER_MARK if old.startswith(BYTE_ORDER_MARK) else ""
     return (mark + module.format().replace("\n", ending)).encode(module.encoding, "surrogateescape")

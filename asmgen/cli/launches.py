@@ -1,6 +1,5 @@
 """The options that describe a launch, for `asmgen run` and `asmgen report`."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from typer.core import TyperCommand
 
-from asmgen.cli.options import assignments
+from asmgen.cli.options import assignments, sides_in
 from asmgen.core.errors import UsageError
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.ir import Signature
@@ -32,6 +31,7 @@ Sample = Annotated[
 # The parser would find the options -D, -I and -X among the letters of such a number.
 _LETTERED_NUMBER = re.compile(r"-(0x[0-9a-f_.p+-]+|inf|infinity)", re.I)
 _SHIELD = "\0"
+"""Goes before such a number while it is parsed. No real argument can hold this character."""
 
 
 class Launch(NamedTuple):
@@ -59,7 +59,7 @@ class LaunchCommand(TyperCommand):
 
 
 def refuse_options(command: str, words: Sequence[str]) -> None:
-    """A `LaunchCommand` takes any unknown option for an argument."""
+    """Refuse the unknown options among `words`, which a `LaunchCommand` has taken for arguments."""
     for word in words:
         if word.startswith("--"):
             raise UsageError(f"there is no option {word}; `asmgen {command} --help` lists them")
@@ -77,18 +77,18 @@ def geometry(
 def _extent(option: str, text: str | None) -> tuple[int, ...] | None:
     if text is None:
         return None
-    if re.fullmatch(r"[0-9]{1,20}([x,][0-9]{1,20}){0,2}", text):
-        sides = tuple(map(int, re.split("[x,]", text)))
-        if math.prod(sides):
-            return sides
+    if (sides := sides_in(text)) and len(sides) <= 3 and all(sides):
+        return sides
     raise UsageError(f"{option} takes one to three positive numbers, as in 128 or 16,16, not {text!r}")
 
 
 def boxes_by_position(boxes: list[str] | None, signature: Signature) -> dict[int, str]:
+    """What each `--box` says, by the index of its parameter."""
     return by_position(assignments("--box", "PARAMETER=SHAPE[:SWIZZLE]", boxes), signature)
 
 
 def by_position(by_name: Mapping[str, str], signature: Signature) -> dict[int, str]:
+    """`by_name`, whose keys are names of parameters or positions from 1, with indices for its keys."""
     names = [parameter.name for parameter in signature.parameters]
     positions = {key: at for at, name in enumerate(names) for key in (name, str(at + 1))}
     found = {}

@@ -34,10 +34,8 @@ def bench_micro(
     groups = (micro.measure if subject == "micro" else micro.measure_instructions)(names, chosen)
     if chosen.is_simulated and plot:
         raise DeviceError("the simulator times nothing, so there would be nothing to plot")
-    remark(
-        chosen.description
-        + ": answers and machine code are checked, and nothing is timed" * chosen.is_simulated
-    )
+    caveat = ": answers and machine code are checked, and nothing is timed" if chosen.is_simulated else ""
+    remark(chosen.description + caveat)
     results = []
     for group in groups:
         results += group
@@ -75,15 +73,8 @@ def _show_code(results: Sequence["Result"], show: Callable[[str], None]) -> None
         return
     mix = ", ".join(f"{count:.3g} × {opcode}" for opcode, count in code.step.items())
     listing = code.loop[: 4 + 2 * round(sum(code.step.values()))]
-    show(
-        "\n".join(
-            [
-                f"  each link is {mix or 'nothing'}, in a loop that starts:",
-                *(f"    {line}" for line in listing),
-                "",
-            ]
-        )
-    )
+    heading = f"  each link is {mix or 'nothing'}, in a loop that starts:"
+    show("\n".join([heading, *(f"    {line}" for line in listing), ""]))
 
 
 def _worded(quantity: "Quantity | None") -> str:

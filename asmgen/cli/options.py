@@ -89,3 +89,9 @@ def assignments(option: str, form: str, given: list[str] | None) -> dict[str, st
             raise UsageError(f"{option} is given twice for {name}")
         values[name] = value
     return values
+
+
+def sides_in(text: str) -> tuple[int, ...] | None:
+    """The numbers in `64x64` or `64,64`, or None if `text` is no such list."""
+    sides = re.split("[x,]", text)
+    return tuple(map(int, sides)) if all(re.fullmatch("[0-9]{1,20}", side) for side in sides) else None

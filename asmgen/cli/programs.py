@@ -22,7 +22,7 @@ from asmgen.core.location import Location, is_user_code
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import DEFAULT_TARGETS, Target
 from asmgen.core.text import remember_lines
-from asmgen.ir import Module
+from asmgen.ir import Module, Signature
 
 if TYPE_CHECKING:
     from asmgen.build import Kernel
@@ -52,6 +52,11 @@ class Program:
     module: Module
     options: Sequence[str] = ()
 
+    def signature(self, kernel: str | None) -> Signature:
+        """That of `kernel`, or else of the only one: Python may know a kernel by another name."""
+        signatures = self.module.signatures
+        return signatures.get(kernel or "") or next(iter(signatures.values()))
+
 
 def programs(
     source: Source, request: Request, failed: Callable[[AsmgenError], None] | None = None
@@ -76,23 +81,34 @@ def programs(
             if isinstance(module, Module):
                 return [_whole(source, module, request)]
             raise UsageError("this defines no decorated kernel, and leaves no Module in `module`")
-        chosen = _choose(kernels, request.kernels)
-        if request.just_one:
-            _require_one(list(chosen))
-        _refuse_unknown(request.constants, [name for each in chosen.values() for name in _constants(each)])
-        found = []
-        for name, kernel in chosen.items():
-            try:
-                with _blamed_on(source):
-                    found.append(_built(name, kernel, request))
-            except AsmgenError as error:
-                if failed is None:
-                    raise
-                failed(error)
-        return found
+        return _build_each(kernels, source, request, failed)
+
+
+def _build_each(
+    kernels: Mapping[str, Kernel],
+    source: Source,
+    request: Request,
+    failed: Callable[[AsmgenError], None] | None,
+) -> list[Program]:
+    """Build those of a file's `kernels` that `request` asks for."""
+    chosen = _choose(kernels, request.kernels)
+    if request.just_one:
+        _require_one(list(chosen))
+    _refuse_unknown(request.constants, [name for each in chosen.values() for name in _constants(each)])
+    found = []
+    for name, kernel in chosen.items():
+        try:
+            with _blamed_on(source):
+                found.append(_built(name, kernel, request))
+        except AsmgenError as error:
+            if failed is None:
+                raise
+            failed(error)
+    return found
 
 
 def _whole(source: Source, module: Module, request: Request) -> Program:
+    """A finished `module` as one program, if it has what `request` asks for."""
     _refuse_unknown(request.constants, [])
     for name in request.kernels:
         if name not in module.signatures:
@@ -189,6 +205,7 @@ def _as_script(source: Source) -> Iterator[dict[str, Any]]:
 
 @contextlib.contextmanager
 def _blamed_on(source: Source) -> Iterator[None]:
+    """Turn an exception of the user's Python into a diagnostic."""
     try:
         yield
     except (AsmgenError, BrokenPipeError):
@@ -198,6 +215,7 @@ def _blamed_on(source: Source) -> Iterator[None]:
 
 
 def _is_neighbour(name: str, folder: str) -> bool:
+    """Whether the module `name` was imported from `folder`, where the script is."""
     top = name.partition(".")[0]
     file, stem = getattr(sys.modules[name], "__file__", None) or "", os.path.join(folder, top)
     return top != "asmgen" and (file == f"{stem}.py" or file.startswith(stem + os.sep))

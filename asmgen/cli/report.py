@@ -1,7 +1,7 @@
 """`asmgen report`."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -32,34 +32,35 @@ from asmgen.cli.options import (
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import say, say_json, stamped
 from asmgen.cli.programs import Program, Request, programs
-from asmgen.cli.sources import sources
+from asmgen.cli.sources import Source, sources
 from asmgen.core.errors import UsageError
 from asmgen.core.targets import Target
 
+Inputs = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[FILE]...", help="Assembly or Python. With --grid, one file and its arguments."),
+]
+Page = Annotated[
+    str | None,
+    typer.Option("--output", "-o", metavar="PATH", help="Write an HTML page: a file, a folder, or -."),
+]
+Shared = Annotated[int, typer.Option(min=0, metavar="BYTES", help="The shared memory that a launch adds.")]
+Grid = Annotated[
+    str | None,
+    typer.Option(metavar="X[,Y[,Z]]", help="Simulate so many blocks, for the page's bank conflicts."),
+]
+
 
 def report(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[FILE]...", help="Assembly or Python. With --grid, one file and its arguments."
-        ),
-    ] = None,
-    output: Annotated[
-        str | None,
-        typer.Option("--output", "-o", metavar="PATH", help="Write an HTML page: a file, a folder, or -."),
-    ] = None,
+    files: Inputs = None,
+    output: Page = None,
     target: TargetName = None,
     kernel: KernelName = None,
     includes: Includes = None,
     defines: Defines = None,
     constants: Constants = None,
-    shared: Annotated[
-        int, typer.Option(min=0, metavar="BYTES", help="The shared memory that a launch adds.")
-    ] = 0,
-    grid: Annotated[
-        str | None,
-        typer.Option(metavar="X[,Y[,Z]]", help="Simulate so many blocks, for the page's bank conflicts."),
-    ] = None,
+    shared: Shared = 0,
+    grid: Grid = None,
     block: Block = None,
     cluster: Cluster = None,
     cooperative: Cooperative = False,
@@ -90,19 +91,25 @@ def report(
         from asmgen.cli.page import write_pages
 
         write_pages(inputs, request, launch, output, outcome)
-        outcome.exit()
+    else:
+        _print_reports(inputs, request, launch, outcome, json=json)
+    outcome.exit()
+
+
+def _print_reports(
+    inputs: Sequence[Source], request: Request, launch: Launch, outcome: Outcome, *, json: bool
+) -> None:
     results = []
     for source in inputs:
         with outcome.attempt(source.name):
             for program in programs(source, request):
-                for data, text in _kernels(program, request.target, shared):
-                    if kernel in (None, data["name"], program.name):
+                for data, text in _kernels(program, request.target, launch.geometry["shared"]):
+                    if launch.kernel in (None, data["name"], program.name):
                         results.append({"file": source.name, **data})
                         if not json:
                             say(f"{source.name}: {text}")
     if json:
         say_json(stamped("report", {"results": results, "diagnostics": outcome.found}))
-    outcome.exit()
 
 
 def _kernels(program: Program, target: Target | None, shared: int) -> Iterator[tuple[dict[str, Any], str]]:

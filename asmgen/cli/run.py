@@ -32,38 +32,47 @@ from asmgen.cli.options import (
     chosen_target,
     reading,
 )
-from asmgen.cli.output import remark, say
+from asmgen.cli.output import remark
 from asmgen.cli.programs import Request, programs
 from asmgen.cli.sources import sources
 from asmgen.core.errors import UsageError
-from asmgen.core.files import identity, write_file
+from asmgen.core.files import identity
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="Assembly or Python, or - for standard input.")]
+Grid = Annotated[str, typer.Option(metavar="X[,Y[,Z]]", help="The number of blocks.")]
+Arguments = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[ARGUMENT]...", help="A number, a .npy file, or zeros:TYPE:SHAPE."),
+]
+Shared = Annotated[int, typer.Option(metavar="BYTES", help="Dynamic shared memory.")]
+Saves = Annotated[
+    list[str] | None,
+    typer.Option("--save", metavar="PARAMETER=FILE", help="Save an array afterwards. May be repeated."),
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Let --save replace an input.")]
+Trace = Annotated[
+    str | None, typer.Option(metavar="BLOCK,WARP", help="On the simulator, print what one warp runs.")
+]
+Traffic = Annotated[
+    bool, typer.Option("--traffic", help="On the simulator, count bank conflicts and sectors by line.")
+]
 
 
 def run(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="Assembly or Python, or - for standard input.")],
-    grid: Annotated[str, typer.Option(metavar="X[,Y[,Z]]", help="The number of blocks.")],
-    arguments: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[ARGUMENT]...", help="A number, a .npy file, or zeros:TYPE:SHAPE."),
-    ] = None,
+    file: File,
+    grid: Grid,
+    arguments: Arguments = None,
     block: Block = None,
     cluster: Cluster = None,
-    shared: Annotated[int, typer.Option(metavar="BYTES", help="Dynamic shared memory.")] = 0,
+    shared: Shared = 0,
     cooperative: Cooperative = False,
     device: DeviceName = None,
     kernel: KernelName = None,
-    saves: Annotated[
-        list[str] | None,
-        typer.Option("--save", metavar="PARAMETER=FILE", help="Save an array afterwards. May be repeated."),
-    ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let --save replace an input.")] = False,
+    saves: Saves = None,
+    overwrite: Overwrite = False,
     boxes: Boxes = None,
-    trace: Annotated[
-        str | None, typer.Option(metavar="BLOCK,WARP", help="On the simulator, print what one warp runs.")
-    ] = None,
-    traffic: Annotated[
-        bool, typer.Option("--traffic", help="On the simulator, count bank conflicts and sectors by line.")
-    ] = False,
+    trace: Trace = None,
+    traffic: Traffic = False,
     sample: Sample = None,
     target: TargetName = None,
     constants: Constants = None,
@@ -79,6 +88,7 @@ def run(
     """
     from asmgen.cli import values
     from asmgen.cli.observing import observed
+    from asmgen.cli.results import Results
     from asmgen.runtime import device_for
 
     words = arguments or []
@@ -95,27 +105,16 @@ def run(
     (program,) = programs(source, Request(wanted, [kernel] if kernel else [], settings, just_one=True))
     chosen = device_for(device=device, target=program.module.target)
     chosen.require_able(program.module)
-    signatures = program.module.signatures
-    signature = signatures.get(kernel or "") or next(iter(signatures.values()))
+    signature = program.signature(kernel)
     given = values.read_arguments(signature, words, boxes_by_position(boxes, signature))
-    arrays = {at: array for at, value in enumerate(given) if (array := values.array_in(value)) is not None}
-    outputs = by_position(paths, signature)
-    for position in outputs.keys() - arrays.keys():
-        raise UsageError(f"--save takes an array, and {signature.parameters[position].name} is not given one")
-
-    before = {position: values.digest(array) for position, array in arrays.items()}
+    results = Results(signature, given, by_position(paths, signature))
     loaded = chosen.load(program.module, options=[*program.options, *assembler_words(options)])
     with observed(chosen, trace, traffic, sample), unwinding() if chosen.is_simulated else abruptly():
         loaded[signature.name].launch(*given, **launch)
         chosen.synchronize()
 
-    for position, path in outputs.items():
-        write_file(path, values.as_npy(arrays[position]))
-        remark(f"wrote {signature.parameters[position].name} to {path}")
-    changed = [position for position, array in arrays.items() if values.digest(array) != before[position]]
-    for position in changed:
-        if position not in outputs:
-            say(f"{signature.parameters[position].name}: {values.summary(arrays[position])}")
+    results.save()
+    changed = results.show_changes()
     remark(f"ran {signature.name} on {chosen.name}{'' if changed else '; it changed no array'}")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from asmgen.cli.options import sides_in
 from asmgen.core.dtypes import as_dtype
 from asmgen.core.errors import DeviceError, UsageError
 from asmgen.core.targets import Target, as_target
@@ -93,7 +94,7 @@ def target_of(device: str | None, executor: "Executor | None") -> tuple[str, Tar
 
 def _shape(text: str, axes: int) -> tuple[int, ...]:
     """The sides in `4096x4096x1024` or `4096,4096,1024`. A lone number is every side."""
-    sides = re.split(r"\s*[xX×,]\s*", text.strip())
-    if not all(side.isdecimal() for side in sides):
+    sides = sides_in(re.sub(r"\s*[xX×,]\s*", "x", text.strip()))
+    if sides is None:
         raise UsageError(f"--shape takes whole numbers, as in 4096x4096x1024, not {text!r}")
-    return tuple(map(int, sides * axes if len(sides) == 1 else sides))
+    return sides * axes if len(sides) == 1 else sides

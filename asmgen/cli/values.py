@@ -1,16 +1,15 @@
-"""A kernel's arguments as `asmgen run` spells them, and its arrays as that command prints and saves them."""
+"""A kernel's arguments as `asmgen run` spells them."""
 
-import hashlib
 import io
 import math
 import os
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from asmgen.cli.options import sides_in
 from asmgen.cli.sources import suffix_of
 from asmgen.core.dtypes import DType, as_dtype
 from asmgen.core.errors import UsageError
@@ -43,30 +42,6 @@ def read_arguments(signature: Signature, words: Sequence[str], boxes: Mapping[in
 def files_in(words: Sequence[str]) -> list[str]:
     """The files that `words` name, with or without a type before them."""
     return [path for word in words for path in (word, word.partition(":")[2]) if os.path.isfile(path)]
-
-
-def array_in(argument: object) -> Array | None:
-    """The array that a kernel reaches through `argument`, if there is one."""
-    array = argument.array if isinstance(argument, TensorMap) else argument
-    return array if isinstance(array, np.ndarray) else None
-
-
-def digest(array: Array) -> bytes:
-    """What tells whether `array` has changed, without a second copy of it."""
-    return hashlib.sha256(array.reshape(-1).view(np.uint8).data).digest()
-
-
-def summary(array: Array) -> str:
-    """The array's type and shape, and its elements or those at its edges."""
-    return f"{array.dtype} {array.shape}\n{np.array2string(array, max_line_width=110, threshold=256)}"
-
-
-def as_npy(array: Array) -> bytes:
-    """The content of a .npy file. That format lacks the narrow floats, so those are saved as bare bytes."""
-    is_native = array.dtype.isbuiltin != 2
-    content = io.BytesIO()
-    np.save(content, array if is_native else array.view(f"V{array.itemsize}"), allow_pickle=False)
-    return content.getvalue()
 
 
 def _argument(word: str, parameter: Parameter, box: str | None) -> object:
@@ -127,9 +102,9 @@ def _number(word: str) -> int | float | None:
 
 
 def _shape(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"[0-9]{1,20}([x,][0-9]{1,20})*", text):
+    if (sides := sides_in(text)) is None:
         raise UsageError(f"a shape looks like 1024 or 64x64, not {text!r}")
-    return tuple(map(int, re.split("[x,]", text)))
+    return sides
 
 
 def _load(path: str, stated: DType | None, parameter: Parameter) -> Array:

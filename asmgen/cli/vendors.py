@@ -1,12 +1,9 @@
-"""The few habits of each vendor that show on the command line."""
+"""What each vendor calls things, as far as that shows on the command line."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-from asmgen.core.targets import ISA_FOLDER
 
-
-class Habits(NamedTuple):
+class Conventions(NamedTuple):
     """The suffixes of a dialect's files, and what the name of a special register starts with."""
 
     assembly: str
@@ -14,9 +11,5 @@ class Habits(NamedTuple):
     sigil: str = ""
 
 
-HABITS = {"ptx": Habits(".ptx", ".cubin", "%"), "gcn": Habits(".s", ".hsaco")}
-
-
-def dialects() -> list[str]:
-    """The dialects that have an instruction set."""
-    return [name for name in HABITS if any(Path(ISA_FOLDER, name).glob("*.isa"))]
+CONVENTIONS = {"ptx": Conventions(".ptx", ".cubin", "%"), "gcn": Conventions(".s", ".hsaco")}
+"""By dialect."""

@@ -13,6 +13,8 @@ from asmgen.core.errors import ParseError, UsageError
 from asmgen.core.limits import MAX_FILE_SIZE
 from asmgen.core.location import Location
 
+BYTE_ORDER_MARK = "\ufeff"
+
 # These codecs leave the byte-order mark in the text, so it is written back. The longer marks come first.
 _WIDE_ENCODINGS = {
     codecs.BOM_UTF32_LE: "utf-32-le",

@@ -18,7 +18,7 @@ from asmgen.core.errors import UsageError
 from asmgen.core.limits import MAX_FILE_SIZE
 from asmgen.core.location import Location, Origin
 from asmgen.core.targets import Target, as_target
-from asmgen.core.text import too_large
+from asmgen.core.text import BYTE_ORDER_MARK, too_large
 from asmgen.gcn.descriptors import descriptors
 from asmgen.gcn.meaning import program
 from asmgen.gcn.syntax import scanner
@@ -65,7 +65,7 @@ class Gcn:
         text = "".join(f".set {name}, {value}\n" for name, value in self.context.defines.items())
         defines = self.parse_fragment(text, Location("<defines>", 1))
         statements = module.expanded
-        top = int(bool(statements) and statements[0].text == scanner.BYTE_ORDER_MARK)
+        top = int(bool(statements) and statements[0].text == BYTE_ORDER_MARK)
         dialect = Gcn(dataclasses.replace(self.context, defines={}))
         return dataclasses.replace(
             module, statements=(*statements[:top], *defines, *statements[top:]), dialect=dialect

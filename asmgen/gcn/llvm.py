@@ -16,10 +16,10 @@ from asmgen.core.diagnostics import Diagnostic, Severity
 from asmgen.core.errors import AssemblyError, ToolError, UsageError
 from asmgen.core.programs import execute, read_elf, require_words, workshop
 from asmgen.core.targets import Target, as_target
+from asmgen.core.text import BYTE_ORDER_MARK
 from asmgen.gcn import structure
 from asmgen.gcn.placement import misplacements
 from asmgen.gcn.resources import declared_resources
-from asmgen.gcn.syntax.scanner import BYTE_ORDER_MARK
 from asmgen.gcn.target_id import TargetId
 from asmgen.gcn.toolchain import INSTALL, Llvm, find_llvm
 from asmgen.ir import Binary, Directive, Instruction, Module, Statement

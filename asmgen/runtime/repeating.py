@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from asmgen.core.dtypes import DType
 from asmgen.runtime.device import Device
 from asmgen.runtime.libraries import library_of
-from asmgen.runtime.replays import ALIGNMENT, MISS, Replay, compile_replay, is_replayable
+from asmgen.runtime.replays import KEYED_ALIGNMENT, MISS, Replay, compile_replay, is_replayable
 from asmgen.runtime.tracing import tracing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -76,6 +76,7 @@ def forget_replays() -> None:
 
 
 def _miss(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
+    """The replay that takes no call. In a list of replays, it marks calls that can't be traced."""
     return MISS
 
 
@@ -91,13 +92,14 @@ def _key(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Hashable | Non
                 layout, address = library.locate(value)
             except RuntimeError:  # A sparse tensor, say, which the function will refuse.
                 return None
-            key += kind, layout, address % ALIGNMENT
+            key += kind, layout, address % KEYED_ALIGNMENT
         else:
             return None
     return tuple(key)
 
 
 def _traced(function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Replay:
+    """The replay of this call, from running `function` on stand-ins for its arrays."""
     given: dict[int | str, Any] = {**dict(enumerate(arguments)), **keywords}  # type: ignore[dict-item]
     kinds: dict[int | str, type] = {place: type(value) for place, value in given.items()}
     try:

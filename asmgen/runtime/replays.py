@@ -29,8 +29,8 @@ Replay = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 """Takes a call's arguments and keywords. Gives its result, or `MISS` having done nothing."""
 
 MISS = object()
-ALIGNMENT = 128
-"""A function may depend on where its arrays start within this many bytes."""
+KEYED_ALIGNMENT = 128
+"""A function may depend on its arrays' addresses modulo this, so a replay needs the same remainders."""
 
 _MOST_MAPS = 256
 _TEMPLATE = """
@@ -113,11 +113,11 @@ def _guards(name: str, value: object, kind: type, scope: dict[str, Any]) -> Iter
     yield f"type({name}) is {name}_kind"
     if isinstance(value, StandIn):
         library = value.library
-        scope[f"{name}_layout"], scope[f"{name}_lead"] = value.layout, value.view.address % ALIGNMENT
+        scope[f"{name}_layout"], scope[f"{name}_lead"] = value.layout, value.view.address % KEYED_ALIGNMENT
         scope[f"{name}_matches"] = value.matcher
         is_alike = f"({library.layout.format(a=name)}) == {name}_layout"
         yield f"({name}_matches({name}) or {is_alike})" if value.matcher else is_alike
-        yield f"(p{value.number} := {library.address.format(a=name)}) % {ALIGNMENT} == {name}_lead"
+        yield f"(p{value.number} := {library.address.format(a=name)}) % {KEYED_ALIGNMENT} == {name}_lead"
     elif isinstance(value, float) and not value:  # The two zeros are equal.
         yield f"str({name}) == {str(value)!r}"
     elif value is not None:

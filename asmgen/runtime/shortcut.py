@@ -83,7 +83,7 @@ class Chain(ABC):
     take to the next, and the last to the full checks. A shortcut takes only arrays on its own
     kernel's device, so the chain also does the choosing.
 
-    A call with keywords goes to `relaunch`, with its grid. To sort them out here spares every other a frame.
+    A call with keywords goes to `relaunch`, with its grid. Doing that here saves other calls a wrapper.
     """
 
     def __init__(self, relaunch: Relaunch = None) -> None:
@@ -209,6 +209,7 @@ class _Clause(NamedTuple):
 
 
 def _clause(n: int, parameter: Parameter, value: Any, guard: str | None) -> _Clause | None:
+    """The code for argument `n`, if a shortcut can take one like `value`. `guard` replaces its library's."""
     a, view = f"a{n}", f"v{n}"
     if value is None:
         return _Clause("0", "Q") if parameter.size == 8 else None

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 HOST = "cpu"
 
 
-# Never changed, but not frozen: that makes one five times as dear, and each launch makes several.
+# Never changed, but not frozen: that makes one five times as slow to make, and each launch makes several.
 @dataclass(slots=True, eq=False)
 class ArrayView:
     """The layout of `owner`'s memory, which the view keeps alive.

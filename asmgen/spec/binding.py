@@ -11,6 +11,7 @@ from asmgen.spec.expressions import Kind, describe
 from asmgen.spec.mismatch import Mismatch
 from asmgen.spec.variants import OperandSpec, Variant
 
+_SPOKEN_WITH_A_VOWEL = (*"aeio", "f1", "f3", "f6", "s1", "s3", "s6", "s8")
 _WRAPPERS = {"address": "[{}]", "offset": "{} plus an offset", "selection": "{} with the suffix {}"}
 
 
@@ -28,7 +29,7 @@ class Shape(NamedTuple):
         if self.sort in ("integer", "float"):
             return f"the {self.sort} {self.detail}"
         noun = self.sort if self.detail is None else f"{self.detail} {self.sort}"
-        article = "an" if noun[0] in "aeio" or noun[:2] in ("f1", "f3", "f6", "s1", "s3", "s6", "s8") else "a"
+        article = "an" if noun.startswith(_SPOKEN_WITH_A_VOWEL) else "a"
         if self.sort.endswith("register"):
             return f"{article} {noun}"
         if self.sort in _WRAPPERS and len(self.items) == 1:

@@ -42,9 +42,12 @@ class InstructionSet:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = Path(folder)
         compiled: _Compiled = pickle.loads(_load(self._folder))
-        self._pickled, self._families_of, self.registers, self._classes, self.settings, self._opaque = (
-            compiled
-        )
+        self.registers = compiled.registers
+        self.settings = compiled.settings
+        self._pickled = compiled.pickled_families
+        self._families_of = compiled.families_of
+        self._classes = compiled.classes
+        self._opaque = compiled.opaque
         self._families: dict[int, tuple[Form, ...]] = {}
         self._forms: dict[str, tuple[Form, ...]] = {}
         self._variants: dict[tuple[Any, ...], tuple[Variant, ...]] = {}
@@ -164,6 +167,7 @@ def _sources(folder: Path) -> tuple[list[Path], str]:
 
 
 def _load(folder: Path) -> bytes:
+    """The pickled `_Compiled`: from beside the sources, from the user's cache, or else made now."""
     sources, key = _sources(folder)
     is_own = folder.parent == Path(ISA_FOLDER)
     if is_own and (payload := cache.read(folder / COMPILED, key)):

@@ -131,7 +131,7 @@ class _FormReader:
                 self._unused[name.value] = name
         self._name_slots = [self._slot(name, self._name) for name in re.findall(r"\{(\w+)\}", self._name)]
         self._slots = tuple(map(self._modifier, modifiers.children))
-        for name in self._unused.values():
+        if name := next(iter(self._unused.values()), None):
             raise Mistake(name, f"the form has no slot {{{name}}}")
         self._cases: list[tuple[str, Expression]] = []
         self._body = list(self._flatten(self._lines, scope, path, ()))

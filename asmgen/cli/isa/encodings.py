@@ -28,7 +28,8 @@ def by_encoding(dialect: str, known: InstructionSet, name: str, target: Target |
                 entry = entries.of_variant(dialect, variant) | {"name": spelling, "needs": "", "targets": []}
                 entry["python"] = _call(variant, spelling)
                 targets = merged.setdefault(repr(entry), entry)["targets"]
-                targets += [each.name] * (each.name not in targets)
+                if each.name not in targets:
+                    targets.append(each.name)
     return iter(merged.values())
 
 
@@ -45,8 +46,7 @@ def _call(variant: Variant, spelling: str) -> str:
     results = [operand.name for operand in variant.operands if is_result(operand.role)]
     arguments = [operand.name for operand in arguments_of(variant)]
     arguments += [f"{keyword}=..." for option in variant.options for keyword in keywords(option)]
-    call = f"{spelling}({', '.join(arguments)})"
-    return f"{', '.join(results)} = {call}" if results else call
+    return entries.python_call(spelling, arguments, results)
 
 
 def _spelling(variant: Variant) -> str:

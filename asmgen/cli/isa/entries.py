@@ -6,7 +6,7 @@ from typing import Any
 from asmgen.build.ops import python_name
 from asmgen.cli.isa.examples import example
 from asmgen.cli.isa.wording import gate_in_words, renamed, spell
-from asmgen.cli.vendors import HABITS
+from asmgen.cli.vendors import CONVENTIONS
 from asmgen.core.targets import Target, all_targets
 from asmgen.spec import Form, OperandSpec, Register, Variant
 from asmgen.spec.expressions import ALWAYS, describe
@@ -57,7 +57,7 @@ def of_variant(dialect: str, variant: Variant) -> Entry:
 
 def of_register(dialect: str, register: Register) -> Entry:
     """A special register."""
-    gate, sigil = register.gate, HABITS[dialect].sigil
+    gate, sigil = register.gate, CONVENTIONS[dialect].sigil
     # Without a sigil a register's parts are names of their own, and Python has no `special` for them.
     components = register.components if sigil else ()
     return {
@@ -122,5 +122,10 @@ def _call(variant: Variant) -> str:
     arguments = [operand.name for operand in variant.operands if operand.is_read]
     arguments += [f"{option.name}=..." for option in variant.options]
     opcode = "".join(map(_in_python, variant.opcode.split("."))).removeprefix(".")
-    call = f"{opcode}({', '.join(arguments)})"
+    return python_call(opcode, arguments, results)
+
+
+def python_call(name: str, arguments: Sequence[str], results: Sequence[str]) -> str:
+    """As in `d = add.f32(a, b)`."""
+    call = f"{name}({', '.join(arguments)})"
     return f"{', '.join(results)} = {call}" if results else call

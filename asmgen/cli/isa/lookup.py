@@ -9,7 +9,7 @@ from asmgen.cli.isa import entries
 from asmgen.cli.isa.encodings import by_encoding, is_on
 from asmgen.cli.isa.entries import Entry
 from asmgen.cli.isa.examples import example
-from asmgen.cli.vendors import HABITS, dialects
+from asmgen.cli.vendors import CONVENTIONS
 from asmgen.core.errors import AsmgenError, UsageError
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import Target
@@ -56,14 +56,12 @@ def find(name: str, target: Target | None) -> list[Entry]:
 
 
 def _dialects(target: Target | None) -> list[str]:
-    if target is not None and target.dialect not in dialects():
-        raise UsageError(f"this version of asmgen has no instructions for {target}")
-    return dialects() if target is None else [target.dialect]
+    return list(CONVENTIONS) if target is None else [target.dialect]
 
 
 def _matches(dialect: str, name: str, target: Target | None) -> Iterator[Entry]:
     known = instruction_set(dialect)
-    base, _, component = name.removeprefix(HABITS[dialect].sigil).partition(".")
+    base, _, component = name.removeprefix(CONVENTIONS[dialect].sigil).partition(".")
     register = known.registers.get(base)
     if register and component in ("", *register.components) and not register.gate.refusal(name, target, None):
         yield entries.of_register(dialect, register)
@@ -109,6 +107,6 @@ def _unknown(name: str, searched: list[str]) -> UsageError:
                 known.variants(".".join(words))
             except Mismatch as mismatch:
                 return UsageError("\n  ".join([mismatch.message, *mismatch.notes]))
-        names += [*known.mnemonics, *(HABITS[dialect].sigil + register for register in known.registers)]
+        names += [*known.mnemonics, *(CONVENTIONS[dialect].sigil + register for register in known.registers)]
     hint = did_you_mean(name.partition(".")[0], names) or "; `asmgen isa` lists them"
     return UsageError(f"there is no instruction or special register {name}{hint}")

@@ -35,19 +35,20 @@ def facts(subject: Subject, rows: Rows) -> Facts:
     for node, counts in live_counts(graph, lambda cell: (cell.file, 1), starts_empty=False):
         for file, name in _FILES.items() if code.operations[node].bound else ():
             found.pressure.setdefault(name, {})[rows.of(code.statements[node])] = counts[file]
-    for each in code.operations:
-        if (
-            each.bound
-            and each.hardware
-            and "blocks" in each.bound.variant.facts
-            and each.bound.name not in found.fragments
-        ):
-            found.fragments[each.bound.name] = [
-                Html(Product.of(each.bound.variant, each.hardware.wave)._repr_html_())
-            ]
+    found.fragments = _fragments(code)
     tiles = dict.fromkeys(tile for signature in module.signatures.values() for tile in signature.tiles)
     found.swizzles = [tile._repr_html_() for tile in tiles]
     return found
+
+
+def _fragments(code: Code) -> dict[str, list[Html]]:
+    """A picture of the layouts of each matrix instruction, by its name."""
+    pictures = {}
+    for each in code.operations:
+        bound = each.bound
+        if bound and each.hardware and "blocks" in bound.variant.facts and bound.name not in pictures:
+            pictures[bound.name] = [Html(Product.of(bound.variant, each.hardware.wave)._repr_html_())]
+    return pictures
 
 
 def _card(report: gcn.KernelReport, row: int) -> Card:
@@ -75,4 +76,4 @@ def _steps(code: Code) -> Iterator[Step[Cell]]:
         for node in block.steps:
             operation, is_last = code.operations[node], node == block.steps[-1]
             whole = operation.writes - operation.bound.partial if operation.bound else frozenset()
-            yield Step(tuple(operation.reads), tuple(whole), (), onward * is_last, not is_last)
+            yield Step(tuple(operation.reads), tuple(whole), (), onward if is_last else (), not is_last)

@@ -57,9 +57,8 @@ def page(subject: Subject) -> tuple[str, list[Diagnostic]]:
             sections.layouts(found),
         ),
     ]
-    return _document(
-        f"{os.path.basename(subject.file)} · asmgen", body, _data(subject, rows, found, findings)
-    ), findings
+    title = f"{os.path.basename(subject.file)} · asmgen"
+    return _document(title, body, _data(subject, rows, found, findings)), findings
 
 
 def _header(subject: Subject, findings: Sequence[Diagnostic]) -> Html:

@@ -68,10 +68,11 @@ def _layouts(instruction: Instruction) -> Iterator[tuple[str, Layout]]:
 def _product(
     instruction: Instruction, words: list[str], m: int, n: int, k: int
 ) -> Iterator[tuple[str, Layout]]:
-    _, a_type, b_type, *_ = types = [dtype for word in words if (dtype := find_dtype(word))] * 2
+    types = [dtype for word in words if (dtype := find_dtype(word))]
+    _, a_type, b_type, *_ = types * 2
     if words[0] == "wmma":
         # For f16 factors the opcode names only the types of D and C.
-        a_type = b_type = as_dtype("f16") if len(types) == 4 else a_type
+        a_type = b_type = as_dtype("f16") if len(types) == 2 else a_type
         for title, dtype in (("A", a_type), ("B", b_type), ("C and D", types[0])):
             yield f"{title}, as ptxas lays it out for sm_90", layout_of(title[0].lower(), [m, n, k], dtype)
         return

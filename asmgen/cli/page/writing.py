@@ -61,7 +61,7 @@ def _subject(source: Source, program: Program, target: Target | None, launch: La
 
 def _simulated(program: Program, target: Target | None, launch: Launch) -> Run:
     module = program.module
-    signature = module.signatures.get(launch.kernel or "") or next(iter(module.signatures.values()))
+    signature = program.signature(launch.kernel)
     given = values.read_arguments(signature, launch.words, boxes_by_position(launch.boxes, signature))
     device = Device(f"sim:{target or module.target or DEFAULT_TARGETS[module.dialect.name]}")
     findings: list[Diagnostic] = []

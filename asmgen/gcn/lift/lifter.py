@@ -13,6 +13,7 @@ from asmgen.build.ops import mnemonics
 from asmgen.build.page import Page, comment_lines
 from asmgen.build.python import WIDTH, Python, constant, import_lines, unless
 from asmgen.core.errors import BuildError, UsageError
+from asmgen.core.text import BYTE_ORDER_MARK
 from asmgen.gcn.binding import Bound, bind_module, split_suffix, wave_sizes
 from asmgen.gcn.descriptors import descriptors
 from asmgen.gcn.dialect import Gcn
@@ -20,7 +21,7 @@ from asmgen.gcn.dsl.stream import identifier
 from asmgen.gcn.lift.instructions import SHORT_NAMES, call, public
 from asmgen.gcn.meaning import resolve
 from asmgen.gcn.operands import Resolved, Setting, Symbol
-from asmgen.gcn.syntax.scanner import BLOCKS, BYTE_ORDER_MARK, comments, first_word, margins
+from asmgen.gcn.syntax.scanner import BLOCKS, comments, first_word, margins
 from asmgen.ir import Instruction, Label, Module, Statement, Trivia
 
 _TAKEN = SHORT_NAMES | {"gcn", "builder", "module", "abs"}

@@ -9,18 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from asmgen.core.text import BYTE_ORDER_MARK
 from asmgen.gcn.nodes import Assignment, Verbatim
 from asmgen.gcn.syntax.budget import REPETITIONS
 from asmgen.gcn.syntax.macros import Macro
-from asmgen.gcn.syntax.scanner import (
-    BLOCKS,
-    BYTE_ORDER_MARK,
-    Scanner,
-    arguments,
-    ends_line,
-    first_word,
-    margins,
-)
+from asmgen.gcn.syntax.scanner import BLOCKS, Scanner, arguments, ends_line, first_word, margins
 from asmgen.gcn.syntax.tokens import BLOCK_COMMENT, Cursor, unquoted
 from asmgen.ir import Label, Statement, Trivia
 

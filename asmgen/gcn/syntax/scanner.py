@@ -12,12 +12,12 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from asmgen.core.location import Location, Origin
+from asmgen.core.text import BYTE_ORDER_MARK
 from asmgen.gcn.nodes import Assignment, Verbatim
 from asmgen.gcn.syntax.operands import OperandTable
 from asmgen.gcn.syntax.tokens import BLANK, BLOCK_COMMENT, CHARACTER, NAME, SPACE, STRING, Cursor, Mistake
 from asmgen.ir import Directive, Instruction, Label, Statement, Trivia
 
-BYTE_ORDER_MARK = "\ufeff"
 BLOCKS = {
     f".{name}": f".end_{name}"
     for name in ("amdgpu_metadata", "amdgpu_pal_metadata", "amd_amdgpu_hsa_metadata", "amd_kernel_code_t")

@@ -8,6 +8,7 @@ from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ParseError
 from asmgen.core.limits import MAX_FILE_SIZE, MAX_NESTING
 from asmgen.core.location import Location, Origin
+from asmgen.core.text import BYTE_ORDER_MARK
 from asmgen.ir import Directive, Instruction, Label, Operand, ScopeClose, ScopeOpen, Statement, Trivia
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.ptx.syntax.operands import OperandReader, OperandTable
@@ -15,7 +16,6 @@ from asmgen.ptx.syntax.plain import PlainReader
 from asmgen.ptx.syntax.statements import LINE_END, REST_OF_LINE, StatementReader
 from asmgen.ptx.syntax.tokens import Cursor, Mistake, too_deep
 
-_BYTE_ORDER_MARK = "\ufeff"
 _EMPTY_LINES = re.compile(rf"(?:{REST_OF_LINE}{LINE_END}){{1,256}}")
 
 
@@ -85,7 +85,7 @@ class _Parser:
         try:
             if len(self._text) > MAX_FILE_SIZE:
                 raise Mistake(0, f"the text is over the limit of {MAX_FILE_SIZE >> 20} MB", code="limit")
-            if self._text.startswith(_BYTE_ORDER_MARK):
+            if self._text.startswith(BYTE_ORDER_MARK):
                 self._trivia(1)
                 self._line_start = 1
             while self._offset < len(self._text):
