@@ -18,9 +18,10 @@ import numpy as np
 from asmgen.core.diagnostics import SYNCHRONIZATION_CODES, Diagnostic
 from asmgen.core.errors import AssemblyError, DeviceError, KernelWarning, UsageError
 from asmgen.core.location import user_stack_level
-from asmgen.core.targets import DEFAULT_TARGETS, Target, as_target
+from asmgen.core.targets import DEFAULT_TARGETS, MOST_THREADS, Target, as_target
 from asmgen.ir import Module, Resources
 from asmgen.runtime.backend import Geometry, MapLayout, Properties, Start
+from asmgen.runtime.leniency import is_lenient
 from asmgen.sim.findings import foreseen
 from asmgen.sim.grid import Array
 from asmgen.sim.heap import Heap
@@ -31,7 +32,6 @@ _DIALECTS = {"ptx": "asmgen.sim.ptx", "gcn": "asmgen.sim.gcn"}
 _MULTIPROCESSORS = 8
 """Few, so that a persistent kernel's blocks each get several tiles of even a small problem."""
 
-_MOST_THREADS = 1024
 _RESIDENT_THREADS = 2048
 
 
@@ -73,7 +73,7 @@ class Simulator:
             shared_bytes=target.shared_bytes,
             max_grid=((1 << 31) - 1, 65535, 65535),
             max_block=(1024, 1024, 64 if target.dialect == "ptx" else 1024),
-            max_cluster=8 if "sm_90" in target.provides else 1,
+            max_cluster=16 if "sm_90" in target.provides else 1,
         )
         self._dialect = importlib.import_module(_DIALECTS[target.dialect])
         self._heap = Heap(is_exact=is_checked)
@@ -93,7 +93,8 @@ class Simulator:
         return {name: _Entry(self, kernel) for name, kernel in kernels.items()}, warned
 
     def run(self, kernel: Runnable, geometry: Geometry, arguments: bytes, stream: int) -> None:
-        launch = Launch(geometry, arguments, self.properties, self._heap, self._is_checked, kernel.lanes)
+        is_checked = self._is_checked and not is_lenient.get()
+        launch = Launch(geometry, arguments, self.properties, self._heap, is_checked, kernel.lanes)
         with self._using_heap(), np.errstate(all="ignore"):
             kernel.run(launch)
         launch.findings.raise_errors()
@@ -102,7 +103,7 @@ class Simulator:
 
     def allocate(self, size: int, lead: int = 0) -> int:
         with self._using_heap():
-            return self._heap.allocate(size, lead=lead)[0]
+            return self._heap.allocate(size, lead=lead, is_exact=not is_lenient.get())[0]
 
     def free(self, address: int) -> None:
         # The garbage collector may call this in the middle of a launch, which must not see the heap change.
@@ -163,7 +164,7 @@ class Simulator:
 class _Entry:
     simulator: Simulator
     kernel: Runnable
-    max_threads: int = _MOST_THREADS
+    max_threads: int = MOST_THREADS
 
     @property
     def resources(self) -> Resources:

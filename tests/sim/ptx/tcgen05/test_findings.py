@@ -91,6 +91,7 @@ RIGHT = {
     "once": ONCE,
     "unfenced": UNFENCED,
     "idle": IDLE,
+    "eight pairs in a cluster": IDLE._replace(block=32, grid=16, directives=".reqnctapercluster 16"),
     "handed over by a relaxed barrier": PAIR.changed("handed", *RELAXED),
     "allocated before a relaxed barrier": IDLE.changed(
         "published", "barrier.cluster.arrive", "bar.sync 0; barrier.cluster.arrive.relaxed"
