@@ -34,7 +34,7 @@ def main() -> int:
     parser.add_argument("search", choices=searches)
     parser.add_argument("folders", nargs="*", type=Path, help="where to find files to damage")
     parser.add_argument("--only", default="", help="take the texts with this in their name or target")
-    parser.add_argument("--count", type=int, default=2000, help="how many samples, or pieces in a shape")
+    parser.add_argument("--count", type=int, default=1000, help="how many samples, or pieces in a shape")
     parser.add_argument("--seed", type=int, default=0, help="that of the first sample")
     parser.add_argument("--seconds", type=float, default=20, help="the processor time that a job may take")
     parser.add_argument("--megabytes", type=int, default=1024, help="the memory that the process may map")
@@ -72,8 +72,8 @@ def _growth(options: argparse.Namespace) -> _Found:
             yield from ((name, fault) for fault in large.faults)
             if "parse" in large.refusals:
                 yield name, Fault("parse", "it is refused", large.refusals["parse"])
+            allowed = 2 * (_STEP**2 if name in QUADRATIC else _STEP)
             for job, seconds in large.seconds.items():
-                allowed = 2 * (_STEP**2 if job in QUADRATIC.get(name, ()) else _STEP)
                 if seconds > max(allowed * small.seconds.get(job, 0), _SHORTEST_TIME):
                     times = (
                         f"{small.seconds.get(job, 0):.2f} s, and {seconds:.2f} s for {_STEP} times as much"

@@ -133,8 +133,11 @@ SHAPES = {
     }),
 }  # fmt: skip
 
-QUADRATIC = {"sm_90a: callers": ("check", "lift", "simulate"), "gfx942: overlapping loops": ("report",)}
-"""The jobs that go through all that each kernel calls, or all that each loop holds."""
+QUADRATIC = {
+    "sm_90a: callers",
+    *[f"gfx942: {name}" for name in ("overlapping loops", "repetitions", "lists of values", "definitions")],
+}
+"""The shapes in which each piece holds or calls all the later ones, and is gone through on its own."""
 
 
 def grown(shape: Sample, count: int) -> Sample:

@@ -119,7 +119,7 @@ def _call_graph(program: Program, kernel: Routine) -> dict[Routine, set[Routine]
         graph[routine] = {use.alias_of or use for use in routine.uses if isinstance(use, Routine)}
         if routine.calls_indirectly:
             graph[routine] |= {other for other in program.routines.values() if other.header.kind != "entry"}
-        pending |= graph[routine] - graph.keys()
+        pending |= {callee for callee in graph[routine] if callee not in graph}
     return graph
 
 
