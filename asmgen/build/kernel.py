@@ -157,6 +157,7 @@ class Kernel:
         overlap: bool = False,
         stream: object = None,
         device: Device | str | None = None,
+        check: bool = True,
         **constants: Any,
     ) -> None:
         """Launch with all the choices of `LoadedKernel.launch`, on `device` or else where the arrays are."""
@@ -164,7 +165,12 @@ class Kernel:
             named = itertools.takewhile(constants.__contains__, list(self._run_time)[len(arguments) :])
             arguments += tuple(map(constants.pop, named))
         dispatcher = self.specialize(**constants)._dispatcher
-        dispatcher.launcher(grid, block, shared, cluster, cooperative, overlap, stream, device)(*arguments)
+        launcher = dispatcher.launcher(grid, block, shared, cluster, cooperative, overlap, stream, device)
+        if not check:
+            from asmgen.runtime.leniency import lenient
+
+            launcher = lenient()(launcher)
+        launcher(*arguments)
 
     @functools.cached_property
     def _dispatcher(self) -> Dispatcher:
@@ -236,6 +242,7 @@ _LAUNCH_KEYWORDS = (
     "overlap",
     "stream",
     "device",
+    "check",
     "target",
 )
 

@@ -14,6 +14,7 @@ from asmgen.runtime import tracing
 from asmgen.runtime.arguments import Arguments
 from asmgen.runtime.backend import Entry, Start
 from asmgen.runtime.geometry import Dimensions, Plans
+from asmgen.runtime.leniency import is_lenient, lenient
 from asmgen.runtime.libraries import FOREIGN, Queueing, library_for
 from asmgen.runtime.shortcut import Options, Shortcuts
 from asmgen.runtime.staging import staged
@@ -71,14 +72,17 @@ class LoadedKernel:
         cooperative: bool = False,
         overlap: bool = False,
         stream: object = None,
+        check: bool = True,
     ) -> None:
         """Queue the kernel on `stream`, or else on the caller's current one.
 
         `grid` counts blocks, with or without clusters. `block`, `cluster` and `shared`, the bytes of
         dynamic shared memory, default to what the kernel declares. With `overlap` it may start before
         the previous kernel ends, and must wait for that one itself. Host arrays are copied in and back.
+        `check=False` turns off the checks that the simulator makes while the kernel runs.
         """
-        self.shortcuts.launch(((grid, block, shared, cluster, cooperative, overlap), stream), *arguments)
+        options = (grid, block, shared, cluster, cooperative, overlap), stream
+        (self.shortcuts.launch if check else lenient()(self.shortcuts.launch))(options, *arguments)
 
     def launch_checked(self, options: Options, arguments: Sequence[object]) -> Arguments:
         """Launch by no shortcut. Returns what the checks made of `arguments`."""
@@ -86,6 +90,7 @@ class LoadedKernel:
         checked = Arguments(self.signature, arguments, self.device)
         start = self.plans.find(request)
         if trace := tracing.current.get():
+            start = lenient()(start) if is_lenient.get() else start  # It is started later.
             trace.launches.append(tracing.Launch(self.device, start, stream, checked))
         else:
             self._run(start, checked, None if stream is None else stream_handle(stream))

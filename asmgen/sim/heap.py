@@ -14,7 +14,7 @@ _SLACK = 512
 class Heap:
     """Allocations lie far apart and addresses are never used twice, so a stray one lands in nothing.
 
-    Unless it `is_exact`, each starts as zeros and has some room after it, as on a GPU.
+    Unless the heap and the allocation are both exact, it starts as zeros and has room after it, as on a GPU.
     """
 
     def __init__(self, is_exact: bool = True) -> None:
@@ -22,13 +22,13 @@ class Heap:
         self.extents: Extents[Region] = Extents()
         self._next = _FIRST_ADDRESS
 
-    def allocate(self, size: int, name: str | None = None, lead: int = 0) -> tuple[int, Region]:
-        address = self._next + lead
+    def allocate(
+        self, size: int, name: str | None = None, lead: int = 0, is_exact: bool = True
+    ) -> tuple[int, Region]:
+        address, is_exact = self._next + lead, is_exact and self._is_exact
         self._next += (size // _GAP + 2) * _GAP
-        size += _SLACK * (not self._is_exact)
-        region = Region(
-            "global", size, lambda offset: f"byte {offset} of {region.name}", JUNK * self._is_exact
-        )
+        size += _SLACK * (not is_exact)
+        region = Region("global", size, lambda offset: f"byte {offset} of {region.name}", JUNK * is_exact)
         region.name, region.address = name or "a global array", address
         self.extents.add(address, size, region)
         return address, region

@@ -1,13 +1,15 @@
 """Each kernel is right with its synchronisation, and is blamed at the marked lines without it."""
 
+import functools
 import linecache
 
 import numpy as np
 import pytest
 
-from asmgen import Device, KernelFault, ptx
+from asmgen import Device, KernelFault, lang, ptx
 from asmgen.ptx import Ptr, ctaid, f16, laneid, loop, nctaid, special, tid, u8, u32, u64, when
 from asmgen.ptx.ops import atom, bar, barrier, fence, ld, mapa, red, ret, shfl, st, trap
+from asmgen.runtime import repeatable
 
 
 def run(kernel, *arguments, grid=1, **options):
@@ -256,6 +258,35 @@ def test_checks_can_be_turned_off():
     out = zeros(64)
     exchange.launch(out, grid=1, device=Device("sim:sm_90a", check=False), partner=32, sync=nothing)
     assert out[0] == 32
+
+
+@pytest.mark.parametrize("target", ["sm_90a", "gfx942"])
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_checks_can_be_turned_off_for_one_launch(target, is_loaded):
+    @lang.kernel(block=64)
+    def racy_and_overrunning(out: lang.Ptr[u32]):
+        out[0] = 7
+        out[lang.thread_id.x + 1] = out[0]
+
+    device, out = Device(f"sim:{target}"), zeros(64)
+    if is_loaded:
+        launch = device.load(racy_and_overrunning.module(target))["racy_and_overrunning"][1]
+    else:
+        launch = functools.partial(racy_and_overrunning[1], device=device)
+    launch(out, check=False)
+    assert out.tolist() == [7] * 64
+    with pytest.raises(KernelFault):
+        launch(out)
+
+
+def test_a_repeated_call_keeps_its_checks_off():
+    @repeatable
+    def races(out):
+        exchange[1](out, partner=32, sync=nothing, check=False)
+        return out
+
+    out = Device("sim:sm_90a").from_numpy(zeros(64))
+    assert [races(out).to_numpy()[0] for _ in range(3)] == [32] * 3
 
 
 def spins_for_ever(out):
