@@ -2,6 +2,8 @@
 
 import math
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -234,6 +236,25 @@ def test_a_function_with_no_source_says_so():
     exec("def lost(x: Tensor['f32']): pass", vars(lang) | names, names)
     with pytest.raises(BuildError, match=r"source of lost can't be found: <string> is not a file"):
         lang.kernel(names["lost"]).module("sm_90a")
+
+
+PROGRAM = """
+from asmgen import BuildError, lang
+def kept(x: lang.Tensor[lang.u32]): x[0] = 1234
+print("1234" in str(lang.kernel(kept).module("sm_90a")))
+exec("\\n\\ndef kept(x: lang.Tensor[lang.u32]): x[0] = 5678")
+try:
+    lang.kernel(kept).module("sm_90a")
+except BuildError as error:
+    print(error.code)
+"""
+
+
+@pytest.mark.parametrize("options", [["-c", PROGRAM, "-c", "word"], ["-"]], ids=["command", "redirected"])
+def test_the_main_program_is_a_source_only_for_its_own_functions(options, tmp_path):
+    (tmp_path / "program").write_text(PROGRAM)
+    with open(tmp_path / "program") as file:
+        assert subprocess.check_output([sys.executable, *options], stdin=file) == b"True\nno-source\n"
 
 
 def test_the_simulator_blames_the_users_line(gpu):

@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
+import importlib.util
 import linecache
 import math
+import os
+import sys
+import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
@@ -14,14 +19,42 @@ from asmgen.core.location import Location
 
 Definition = ast.FunctionDef | ast.Lambda
 
+_COSTLY = (ast.Call, ast.Subscript, ast.NamedExpr, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.comprehension)
 _JUMPS: dict[type, str] = {ast.Break: "break", ast.Continue: "continue", ast.Return: "return"}
 
 
 def lines_of(function: FunctionType) -> list[str]:
-    """The lines of the file or the notebook's cell that defines `function`, or none if they are not kept."""
+    """The lines of the file, cell or command that defines `function`, or none if they are not kept."""
     file = function.__code__.co_filename
     linecache.checkcache(file)
-    return linecache.getlines(file, function.__globals__)
+    lines = linecache.getlines(file, function.__globals__)
+    if not lines and function.__code__ in _functions_in(program := _main_program(file), file):
+        return program.splitlines(keepends=True)
+    return lines
+
+
+def _main_program(file: str) -> str:
+    """The text that `python -c` or `python < file` runs, if `file` is what Python calls that."""
+    if file == "<string>" and "-c" in sys.argv[:1]:
+        return sys.orig_argv[-len(sys.argv)]
+    if file == "<stdin>" and sys.argv[:1] in ([""], ["-"]):
+        # This fails for a pipe or a terminal, whose text is gone.
+        with contextlib.suppress(OSError, ValueError, SyntaxError, AttributeError):
+            return importlib.util.decode_source(os.pread(0, os.fstat(0).st_size, 0))
+    return ""
+
+
+@functools.lru_cache(maxsize=4)
+def _functions_in(text: str, file: str) -> list[CodeType]:
+    """All the code that `text` compiles to. Text that `exec` ran has the same file name, but other code."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            found = [compile(text, file, "exec", dont_inherit=True)]
+    except (SyntaxError, ValueError):
+        return []
+    for code in found:
+        found += [each for each in code.co_consts if isinstance(each, CodeType)]
+    return found
 
 
 def definition_of(function: FunctionType, lines: list[str]) -> Definition:
@@ -40,7 +73,7 @@ def definition_of(function: FunctionType, lines: list[str]) -> Definition:
         raise mistake(
             "no-source",
             f"the source of {code.co_name} can't be found: {code.co_filename} {cause}",
-            "lang needs a function's text, which exec(), `python -c`, %%time and the old prompt all drop",
+            "lang needs a function's text, which exec(), a pipe, %%time and the old prompt all drop",
             "define it in a .py file, or in a plain cell of IPython or Jupyter",
             at=Location(code.co_filename, code.co_firstlineno),
         )
@@ -117,17 +150,7 @@ def jumps_from(*nodes: ast.AST) -> frozenset[str]:
 @functools.lru_cache(maxsize=4096)
 def is_harmless(node: ast.AST) -> bool:
     """Whether the expression `node` is cheap and can't fail, so that it may be computed when not needed."""
-    dear = (
-        ast.Call,
-        ast.Subscript,
-        ast.NamedExpr,
-        ast.Div,
-        ast.FloorDiv,
-        ast.Mod,
-        ast.Pow,
-        ast.comprehension,
-    )
-    return not any(isinstance(each, dear) for each in ast.walk(node))
+    return not any(isinstance(each, _COSTLY) for each in ast.walk(node))
 
 
 def axes_used(node: ast.AST, name: str, rows: frozenset[str] = frozenset()) -> int:
