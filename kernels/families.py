@@ -72,13 +72,14 @@ class Family:
 
 
 def variant_name(family: str, variants: Collection[str], wanted: str | None, *kin: str) -> str:
-    """Which of a family's `variants` is `wanted`. None stands for the first.
+    """Which of a family's `variants` is `wanted`. None stands for the first, and "tuned" for "auto".
 
     `kin` are the further families that the catalogue has for the same function, whose ids serve too.
     """
     if wanted is None:
         return next(iter(variants))
     home, _, name = str(wanted).rpartition("/")
+    name = "auto" if name == "tuned" else name
     if name not in variants or home not in ("", family, *kin):
         raise UsageError(f"{family} has no variant {wanted!r}; it has {', '.join(variants)}")
     return name

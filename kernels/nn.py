@@ -12,10 +12,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import torch
-
 from asmgen import Device, UsageError, kernels
 from asmgen.kernels.layers.rope import BASE
+
+try:
+    import torch
+except ModuleNotFoundError as error:
+    error.msg += "; asmgen.kernels.nn needs PyTorch: pip install 'gpu-asmgen[torch]'"
+    raise
 
 __all__ = ["Conv1d", "Conv2d", "LayerNorm", "RMSNorm", "RoPE", "SelfAttention"]
 

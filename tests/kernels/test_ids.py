@@ -1,5 +1,7 @@
 """Each id of the catalogue is a `variant=` of the public function that computes its family."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -14,3 +16,16 @@ def test_a_function_knows_its_ids_and_no_others(family):
     for home, complaint in [(family.name, "no back end"), ("stranger", "no variant")]:
         with pytest.raises(AsmgenError, match=complaint):
             family.function(*operands, variant=f"{home}/{name}", device="nowhere")
+
+
+def test_tuned_is_another_name_for_auto():
+    assert kernels.catalogue["rope"].variant_name("rope/tuned") == "auto"
+    with pytest.raises(AsmgenError, match="no variant 'tuned'"):
+        kernels.catalogue["gemm_sm90"].variant_name("tuned")
+
+
+def test_the_modules_say_how_to_get_pytorch(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.delitem(sys.modules, "asmgen.kernels.nn", raising=False)
+    with pytest.raises(ModuleNotFoundError, match=r"pip install 'gpu-asmgen\[torch\]'"):
+        import asmgen.kernels.nn  # noqa: F401
