@@ -13,6 +13,9 @@ from asmgen.core.spelling import did_you_mean, one_of
 
 ISA_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "isa")
 
+MOST_THREADS = 1024
+"""The largest block, or work-group, on every target."""
+
 DEFAULT_TARGETS = {"ptx": "sm_90a", "gcn": "gfx942"}
 """What a kernel is built for and simulated on when nobody says. It is fixed, so that it repeats anywhere."""
 

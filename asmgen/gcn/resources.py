@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from asmgen.core.targets import Target
+from asmgen.core.targets import MOST_THREADS, Target
 from asmgen.gcn.descriptors import Descriptor, descriptors
 from asmgen.gcn.metadata import Table, metadata
 from asmgen.gcn.passes.machine import Machine, Usage
 from asmgen.gcn.reports.occupancy import SIMDS
 from asmgen.gcn.structure import wave_size
 from asmgen.ir import Module, Resources
-
-_LARGEST_GROUP = 1024
 
 
 def declared_resources(module: Module, target: Target | None = None) -> dict[str, Resources]:
@@ -41,4 +39,4 @@ def _largest_group(module: Module, descriptor: Descriptor, target: Target, regis
     lanes = wave_size(module, descriptor.name) or target.lanes
     # Outside that mode, a work-group has one of RDNA's two compute units.
     simds = SIMDS if descriptor.values.get("workgroup_processor_mode", 1) else SIMDS // 2
-    return min(Machine(target, lanes).occupancy(Usage(registers)) * simds * lanes, _LARGEST_GROUP)
+    return min(Machine(target, lanes).occupancy(Usage(registers)) * simds * lanes, MOST_THREADS)

@@ -131,8 +131,8 @@ class _FormReader:
                 self._unused[name.value] = name
         self._name_slots = [self._slot(name, self._name) for name in re.findall(r"\{(\w+)\}", self._name)]
         self._slots = tuple(map(self._modifier, modifiers.children))
-        if name := next(iter(self._unused.values()), None):
-            raise Mistake(name, f"the form has no slot {{{name}}}")
+        if unused := next(iter(self._unused.values()), None):
+            raise Mistake(unused, f"the form has no slot {{{unused}}}")
         self._cases: list[tuple[str, Expression]] = []
         self._body = list(self._flatten(self._lines, scope, path, ()))
 

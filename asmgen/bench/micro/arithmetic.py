@@ -11,9 +11,8 @@ from asmgen.bench.micro.machine_code import Claim
 from asmgen.bench.micro.probe import Entry, Machine, Work
 from asmgen.bench.micro.timer import WARP
 from asmgen.core.spelling import counted
+from asmgen.core.targets import MOST_THREADS
 from asmgen.ptx.occupancy import occupancy as residents
-
-_MOST_THREADS = 1024
 
 # Each opcode, and what it must become.
 _ARITHMETIC = {
@@ -89,7 +88,7 @@ def occupancy(machine: Machine) -> list[Entry]:
     entries: list[Entry] = []
     for count in (1, 2, 4):
         for warps in sorted({1, 4, 8, 16, 32, most}):
-            blocks = math.ceil(warps * WARP / _MOST_THREADS)
+            blocks = math.ceil(warps * WARP / MOST_THREADS)
             probe = side_by_side(
                 f"{counted(warps, 'warp')} with {counted(count, 'chain')}",
                 chain,

@@ -72,16 +72,10 @@ def _fields(module: Module, descriptor: Descriptor, target: Target) -> Iterator[
                 "descriptor", statement, f"{statement.name} must be {describe(field.values)}, got {value}"
             )
     for name, field in FIELDS.items():
-        if (
-            field.is_required
-            and name not in descriptor.statements
-            and target.name in (field.on or [target.name])
-        ):
-            yield error(
-                "descriptor",
-                descriptor.statement,
-                f"the descriptor of {descriptor.name} needs {PREFIX}{name}",
-            )
+        is_on_target = not field.on or target.name in field.on
+        if field.is_required and is_on_target and name not in descriptor.statements:
+            message = f"the descriptor of {descriptor.name} needs {PREFIX}{name}"
+            yield error("descriptor", descriptor.statement, message)
 
 
 def _undefined(module: Module, statement: Directive) -> Iterator[Diagnostic]:

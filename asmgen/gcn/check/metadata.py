@@ -9,7 +9,7 @@ from typing import Any
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.errors import ParseError
 from asmgen.core.spelling import did_you_mean, one_of
-from asmgen.core.targets import Target
+from asmgen.core.targets import MOST_THREADS, Target
 from asmgen.gcn import structure
 from asmgen.gcn.check.findings import error, finding, target_directive
 from asmgen.gcn.check.usage import kernel_usage
@@ -41,7 +41,6 @@ _VALUE_KINDS = (
     *[f"hidden_{name}" for name in _HIDDEN.split()],
     *[f"hidden_{name}_{axis}" for name in _BY_AXIS for axis in "xyz"],
 )
-_LARGEST_GROUP = 1024
 
 
 def check_metadata(module: Module, target: Target) -> Iterator[Diagnostic]:
@@ -89,9 +88,9 @@ def _kernel(
 ) -> Iterator[Diagnostic]:
     lines = entry.statements
     yield from _arguments(entry)
-    if entry[".max_flat_workgroup_size"] > _LARGEST_GROUP:
+    if entry[".max_flat_workgroup_size"] > MOST_THREADS:
         yield error(
-            "limit", lines[".max_flat_workgroup_size"], f"a group has at most {_LARGEST_GROUP} work-items"
+            "limit", lines[".max_flat_workgroup_size"], f"a group has at most {MOST_THREADS} work-items"
         )
     if descriptor is None or entry[".symbol"] != f"{name}.kd":
         hint = did_you_mean(f"{name}.kd", [f"{kernel}.kd" for kernel in descriptors(module)])

@@ -14,7 +14,7 @@ from asmgen.build.context import mistake
 from asmgen.build.values import CONVERT_OR_VIEW
 from asmgen.core.dtypes import DType, is_alike, pred
 from asmgen.core.location import CallSite
-from asmgen.core.targets import Target
+from asmgen.core.targets import MOST_THREADS, Target
 from asmgen.gcn.dialect import Gcn
 from asmgen.gcn.dsl import packaging
 from asmgen.gcn.dsl.conditions import choose, is_uniform, mask_of, select
@@ -31,8 +31,6 @@ from asmgen.gcn.passes import Allocated, Limits, allocate_statements, schedule_a
 from asmgen.gcn.syntax.expander import Context
 from asmgen.gcn.waits import insert_padding, insert_waits
 from asmgen.ir import Instruction, Module, Signature, Statement
-
-MOST_THREADS = 1024
 
 _SIMDS = 4
 """How many SIMDs the waves of one work-group are spread over."""

@@ -8,7 +8,8 @@ from typing import Any
 from asmgen.build import Value
 from asmgen.build.axes import AXES, Axes
 from asmgen.core.dtypes import u32
-from asmgen.gcn.dsl.builder import MOST_THREADS, gcn_builder
+from asmgen.core.targets import MOST_THREADS
+from asmgen.gcn.dsl.builder import gcn_builder
 from asmgen.gcn.dsl.emission import emit
 from asmgen.gcn.dsl.moves import held, to_sgpr
 from asmgen.gcn.dsl.registers import Register

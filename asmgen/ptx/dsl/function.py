@@ -10,6 +10,7 @@ from asmgen.build.builder import Body
 from asmgen.build.context import mistake
 from asmgen.build.values import Scope
 from asmgen.core.location import Origin
+from asmgen.core.targets import MOST_THREADS
 from asmgen.ir import Module, Parameter, Signature, Statement
 from asmgen.ir.signature import Extent
 from asmgen.ptx.dialect import PTX
@@ -18,7 +19,6 @@ from asmgen.ptx.dsl.registers import RegisterNames, identifier
 from asmgen.ptx.nodes import FunctionHeader
 from asmgen.spec import instruction_set
 
-_MOST_THREADS = 1024
 _MOST_IN_A_CLUSTER = 16
 
 
@@ -33,7 +33,7 @@ class LaunchBounds:
     cluster: Extent | None = None
 
     def __post_init__(self) -> None:
-        limits = {"block": _MOST_THREADS, "max_threads": _MOST_THREADS, "cluster": _MOST_IN_A_CLUSTER}
+        limits = {"block": MOST_THREADS, "max_threads": MOST_THREADS, "cluster": _MOST_IN_A_CLUSTER}
         limits |= {"min_blocks": 32, "max_registers": 255}
         for name in (each.name for each in fields(self)):
             value = getattr(self, name)
