@@ -214,7 +214,7 @@ class _Block:
             policy = cache_policy(read_once=(sizes.group == 1) & (sizes.queries <= design.queries))
 
         def awaited() -> Iterator[tuple[Work, Value]]:
-            """Each tile and its head of keys. All until now may overlap the end of the previous kernel."""
+            """Each tile and its head of keys, after the previous kernel, which stores thus follow too."""
             for work in self.schedule():
                 head = work.head // sizes.group
                 ops.griddepcontrol.wait()
@@ -256,7 +256,6 @@ class _Consumer:
     def run(self) -> None:
         """Work through the block's tiles, of which there must be at least one."""
         is_first = ptx.var(ptx.pred, True)
-        ops.griddepcontrol.wait()
         for work in self.block.schedule():
             row = work.row + self.warpgroup * ROWS
             queries = self._fetch_queries()

@@ -27,7 +27,7 @@ DESIGNS = {
         128: Design(consumers=3, keys=64, stages=3, registers=(32, 160), query_stages=2, columns=32),
     },
     "slim": {
-        64: _holding(consumers=1, keys=64, stages=3, registers=(24, 136), resident=3, buffers=1),
+        64: _holding(consumers=1, keys=64, stages=3, registers=(32, 128), resident=3, buffers=1),
         96: _holding(consumers=1, keys=64, stages=3, registers=(24, 232), resident=2),
         128: _holding(consumers=1, keys=64, stages=2, registers=(24, 232), resident=2),
     },
@@ -58,6 +58,9 @@ _TILE_STEPS = 1.15
 
 _VACANCY = 0.33
 """What a place for a resident block costs if it is empty, as a part of what it does if it is taken."""
+
+_CROWDED_BYTES = 1.04
+"""Three blocks to a multiprocessor take so much longer over the same bytes."""
 
 _BYTE_TIME = 1 / 3700
 _SMALL_KERNEL_TIME = 1550
@@ -137,7 +140,9 @@ def _ways(problem: Problem, variant: str, multiprocessors: int) -> Iterator[Way]
 def _time(problem: Problem, way: Way, multiprocessors: int) -> float:
     """About how long a call takes, less what is the same for every way."""
     results = problem.heads * problem.queries * problem.size
-    traffic = 4 * (results + problem.heads // problem.group * problem.keys * problem.size)
+    traffic: float = 4 * (results + problem.heads // problem.group * problem.keys * problem.size)
+    if way.design(problem).resident > 2:
+        traffic *= _CROWDED_BYTES
     # Computing and memory overlap, though not wholly where they take about as long.
     time: float = (_computing_time(problem, way, multiprocessors) ** 3 + (traffic * _BYTE_TIME) ** 3) ** (
         1 / 3
