@@ -21,7 +21,6 @@ _PIECE = 8
 _LONGEST_STRIDE = 1 << 22
 """A wave's or a step's rows must lie within 2 GiB, and there are at most 256 of them."""
 
-_SMALLEST_SCALE = 2.0**-126
 _SIGNS = 0x80008000
 
 
@@ -40,10 +39,8 @@ def _forward(
     for array in operands:
         clear_tail(array, request.device)
     kernel = _chosen("output", request, *operands)
-    # A hidden score is minus infinity, which a scale of zero would turn into NaN.
-    exponent = max(abs(request.scale) * math.log2(math.e), _SMALLEST_SCALE)
     signs = _SIGNS * (request.scale < 0)
-    _launch(kernel, request.device, operands, exponent, signs, lse, *_arrays(*operands, *results))
+    _launch(kernel, request.device, operands, request.exponent, signs, lse, *_arrays(*operands, *results))
 
 
 def _backward(

@@ -6,6 +6,7 @@ are not empty, results that overlap nothing, and a log-sum-exp that is contiguou
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from asmgen.kernels.common.views import overlaps
 from asmgen.kernels.families import Variant, variant_name
 from asmgen.runtime import ArrayView
 
+_SMALLEST_F32 = 2.0**-126
+
 
 class Request(NamedTuple):
     """All of a call but its arrays. `variant` is one of the engine's, and `scale` may have any sign."""
@@ -26,6 +29,11 @@ class Request(NamedTuple):
     variant: str
     causal: bool
     scale: float
+
+    @property
+    def exponent(self) -> float:
+        """The scale's size, for powers of 2. It is never 0, which would turn a hidden score into NaN."""
+        return max(abs(self.scale) * math.log2(math.e), _SMALLEST_F32)
 
 
 @dataclass(frozen=True, slots=True)

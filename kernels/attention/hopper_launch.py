@@ -11,17 +11,17 @@ from typing import Protocol
 from asmgen import Device, DType, Module, Target
 from asmgen.kernels.attention.engines import Engine, Request
 from asmgen.kernels.attention.hopper import Attention, Sizes
-from asmgen.kernels.attention.hopper_designs import DESIGNS, Problem, Way, built_size, ranked_ways
+from asmgen.kernels.attention.hopper_choice import Problem, Way, ranked_ways
+from asmgen.kernels.attention.hopper_designs import DESIGNS, built_size
 from asmgen.kernels.attention.hopper_merge import Parts
 from asmgen.kernels.attention.schedule import paired_heads
 from asmgen.kernels.common.batches import stacked
 from asmgen.kernels.common.copies.padding import holding, padded_rows
 from asmgen.kernels.common.engines import Offer
+from asmgen.kernels.common.loading import load
 from asmgen.kernels.common.plans import ceil_div
 from asmgen.ptx import bf16, f16
-from asmgen.runtime import ArrayView, LoadedKernel, tma_obstacle, tuned
-
-_SMALLEST_SCALE = 2.0**-126
+from asmgen.runtime import ArrayView, tma_obstacle, tuned
 
 _KEY_GRAIN = 32
 """Every step is a multiple of it. Rounding up to it lets a cache that grows by one key reuse a choice."""
@@ -53,9 +53,7 @@ def _start(
     kernel = Attention(way.design(problem), q.dtype, size, causal, scale < 0, parts is not None, value_size)
     arrays = q, k.T, v, parts.outputs if parts else written
     maps = [tile.tensor_map(array) for tile, array in zip(kernel.tiles(), arrays, strict=True)]
-    # A hidden score is minus infinity, which a scale of zero would turn into NaN.
-    exponent = max(abs(scale) * math.log2(math.e), _SMALLEST_SCALE)
-    rest = [parts.lses, exponent, way.share(problem)] if parts else [lse, exponent]
+    rest = [parts.lses, request.exponent, way.share(problem)] if parts else [lse, request.exponent]
     launch(kernel, device, [*maps, *rest], q, k, dealt=arrays[-1], rows=kernel.design.queries)
     if parts:
         parts.merge(out, lse, device)
@@ -99,20 +97,13 @@ def launch(
     rows: int,
 ) -> None:
     """Give the kernel its `arguments` and the `Sizes`. Its blocks take `dealt`, so many `rows` at a time."""
-    loaded, resident = _load(kernel, device)
+    loaded, resident = load(kernel, device)
     (batches, heads, queries, _), (_, shared_heads, keys, _) = q.shape, k.shape
     dealt_heads, tiles = math.prod(dealt.shape[:2]), -(-dealt.shape[2] // rows)
     blocks = min(dealt_heads * tiles, resident)
     paired = paired_heads(dealt_heads, tiles, blocks)
     sizes = Sizes(batches, heads, heads // shared_heads, queries, keys, paired)
     loaded.launch(*arguments, *sizes, grid=blocks, overlap=True)
-
-
-@functools.cache
-def _load(kernel: Buildable, device: Device) -> tuple[LoadedKernel, int]:
-    """The kernel on `device`, and how many of its blocks run there at once."""
-    (loaded,) = device.load(kernel.module(device.target)).values()
-    return loaded, loaded.resident_blocks()
 
 
 def _offer(variant: str) -> Offer:

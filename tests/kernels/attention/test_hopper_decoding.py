@@ -7,7 +7,8 @@ import asmgen
 from asmgen.kernels import attention
 from asmgen.kernels.attention import hopper_launch
 from asmgen.kernels.attention.hopper import Attention
-from asmgen.kernels.attention.hopper_designs import DESIGNS, Problem, Way, ranked_ways
+from asmgen.kernels.attention.hopper_choice import Problem, Way, ranked_ways
+from asmgen.kernels.attention.hopper_designs import DESIGNS
 from asmgen.kernels.attention.hopper_merge import MOST_PARTS
 from asmgen.kernels.attention.reference import attend
 from asmgen.ptx import bf16, f16
