@@ -70,6 +70,7 @@ class Budget:
             self.spend_characters(depth * _BYTES_FOR_A_CALLER)
 
     def least_for_call(self, macro: Macro, depth: int = 0) -> int:
+        """The fewest lines that a call of `macro` can expand to."""
         if macro not in self._least:
             # The first entry is read only if the macro is certain to call itself, which would never end.
             self._least[macro] = MAX_EXPANDED_LINES + 1
@@ -77,6 +78,7 @@ class Budget:
         return self._least[macro]
 
     def least_for_pass(self, body: Sequence[Line]) -> int:
+        """The fewest lines that one pass of a repetition can expand to."""
         return self._least_for(body, 0, self._assigned(body))
 
     def _least_for(self, body: Sequence[Line], depth: int, changing: Collection[str] | None) -> int:

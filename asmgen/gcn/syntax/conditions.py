@@ -94,7 +94,7 @@ class Conditions:
             cursor.take()
         left = cursor.text(0, cursor.at)
         cursor.require(",")
-        right = cursor.text(cursor.at, len(cursor.words)).strip()
+        right = cursor.remainder().strip()
         if test == ".ifeqs" and not (is_string(left) and is_string(right)):
             raise Mistake("this compares two strings, each in quotes")
         return left == right

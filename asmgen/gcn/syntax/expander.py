@@ -86,7 +86,7 @@ class Expander:
             ".incbin": self._include_bytes,
             ".end": lambda *_: self._frames.clear(),
             **dict.fromkeys(REPETITIONS, self._repeat),
-            **dict.fromkeys((".altmacro", ".noaltmacro"), self._switch),
+            **dict.fromkeys((".altmacro", ".noaltmacro"), self._set_alternate),
             **dict.fromkeys((".err", ".error", ".abort"), _refuse),
             **dict.fromkeys((*_MACRO_ENDS, ".endr", *BLOCKS.values()), _stray),
             **dict.fromkeys(BLOCKS, self._block),
@@ -147,6 +147,7 @@ class Expander:
         return self._collector.symbols.absolute(self._collector.code(text), purpose)
 
     def _percent(self) -> macros.Evaluate:
+        """What works out `%expression` in an argument, if `.altmacro` is on."""
         return (
             functools.partial(self._collector.symbols.absolute, purpose="%") if self._is_alternate else None
         )
@@ -263,7 +264,7 @@ class Expander:
             pass
         del self._conditions.open[frame.conditionals :]
 
-    def _switch(self, statement: Statement, _: Statement) -> None:
+    def _set_alternate(self, statement: Statement, _: Statement) -> None:
         self._is_alternate = first_word(statement).lower() == ".altmacro"
 
     def _include(self, statement: Statement, written: Statement) -> None:

@@ -15,7 +15,7 @@ from asmgen.core.limits import MAX_NESTING, TOO_DEEP
 from asmgen.gcn.syntax.tokens import (
     Cursor,
     Mistake,
-    float_bits,
+    double_bits,
     is_local_reference,
     is_name,
     is_string,
@@ -46,6 +46,11 @@ class Term(NamedTuple):
 
 Code: TypeAlias = tuple[int | str | Step, ...]
 Lookup: TypeAlias = Callable[[str], int | None]
+
+
+def _wrapped(value: int) -> int:
+    """`value` as a signed integer of 64 bits."""
+    return ((value + _SIGN) & _MASK) - _SIGN
 
 
 def _quotient(left: int, right: int) -> int:
@@ -140,11 +145,16 @@ def read_expression(cursor: Cursor, single: bool = False) -> Code:
                 waiting.append(Step(bracket.word, bracket.arity + 1, None))
                 break
             if bracket.word not in _CLOSERS:
-                if (arity := _ARITIES.get(bracket.word, bracket.arity)) != bracket.arity:
-                    raise cursor.mistake(f"{bracket.word} takes {arity} arguments, not {bracket.arity}")
-                code.append(Step(bracket.word, bracket.arity, FUNCTIONS.get(bracket.word)))
+                code.append(_call(bracket, cursor))
             cursor.require(_CLOSERS.get(bracket.word, ")"))
             depth -= 1
+
+
+def _call(bracket: Step, cursor: Cursor) -> Step:
+    """The step for a function whose arguments have been read, and counted in `bracket`."""
+    if (arity := _ARITIES.get(bracket.word, bracket.arity)) != bracket.arity:
+        raise cursor.mistake(f"{bracket.word} takes {arity} arguments, not {bracket.arity}")
+    return Step(bracket.word, arity, FUNCTIONS.get(bracket.word))
 
 
 def _leaf(cursor: Cursor) -> int | str:
@@ -160,7 +170,7 @@ def _leaf(cursor: Cursor) -> int | str:
     if isinstance(value, int) and value > _MASK:
         raise cursor.mistake(f"{word[:40]} does not fit in 64 bits")
     cursor.take()
-    return float_bits(value) if isinstance(value, float) else (value + _SIGN & _MASK) - _SIGN
+    return double_bits(value) if isinstance(value, float) else _wrapped(value)
 
 
 def compile_expression(text: str) -> Code:
@@ -186,7 +196,7 @@ def run(code: Code, lookup: Lookup) -> int | Term:
             if Term in map(type, values) or item.function is None:
                 stack.append(_unknown(item, values, lookup))
             else:
-                stack.append((item.function(*values) + _SIGN & _MASK) - _SIGN)
+                stack.append(_wrapped(item.function(*values)))
     return stack[0]
 
 

@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 
 from asmgen.core.text import BYTE_ORDER_MARK
 from asmgen.gcn.nodes import Assignment, Verbatim
-from asmgen.gcn.syntax.budget import REPETITIONS
 from asmgen.gcn.syntax.macros import Macro
 from asmgen.gcn.syntax.scanner import BLOCKS, Scanner, arguments, ends_line, first_word, margins
 from asmgen.gcn.syntax.tokens import BLOCK_COMMENT, Cursor, unquoted
@@ -26,7 +25,7 @@ _OPENERS = re.compile(r"\.(?:macro|if\w*|rept?|irpc?|amdhsa_kernel)")
 _CLOSERS = (".endm", ".endmacro", ".endif", ".endr", ".end_amdhsa_kernel")
 _BRANCHES = (".else", ".elseif")
 _AMONG_CODE = re.compile(r"\.(?:loc|cfi_\w+|\d?byte|short|long|int|quad|fill|zero|asci[iz]|float|double)")
-_TAKE_TEXT = (".macro", ".ifc", ".ifnc", *REPETITIONS[2:])
+_TAKE_TEXT = (".macro", ".ifc", ".ifnc", ".irp", ".irpc")
 
 
 def format_text(text: str, macros: Iterable[Macro]) -> str:

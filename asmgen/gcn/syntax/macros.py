@@ -133,8 +133,7 @@ def read_call(macro: Macro, text: str, evaluate: Evaluate) -> tuple[tuple[str, s
             raise cursor.mistake("an argument with no name can't follow one that has a name", code="macro")
         value = _alternate(cursor, evaluate)
         if value is None and parameter.takes_rest and cursor.word:
-            value = cursor.text(cursor.at, len(cursor.words))
-            cursor.jump(len(cursor.words) - 3)
+            value = cursor.take_remainder()
         elif value is None:
             value = _argument(cursor)
         if value is not None:
@@ -170,7 +169,7 @@ def _alternate(cursor: Cursor, evaluate: Evaluate) -> str | None:
         return None
     if cursor.accept("%"):
         return str(evaluate(read_expression(cursor)))
-    if cursor.word != "<" or not (angled := _ANGLED.match(cursor.text(cursor.at, len(cursor.words)))):
+    if cursor.word != "<" or not (angled := _ANGLED.match(cursor.remainder())):
         return None
     length = len(cursor.take())
     while length < angled.end():

@@ -57,7 +57,7 @@ class Collector:
         self._codes: dict[str, Code] = {}
         self._target: TargetId | None = None
         if target:
-            self._aim(target, -1)
+            self._set_target(target, -1)
         for name, value in {**dict.fromkeys(NEXT_FREE.values(), 0), **_VERSIONS, **defines}.items():
             self.symbols.define(name, value, -1)
 
@@ -107,14 +107,14 @@ class Collector:
             target = named_target(directive)
             if target is None:
                 raise Mistake('.amdgcn_target takes a string such as "amdgcn-amd-amdhsa--gfx942"')
-            self._aim(target, point)
+            self._set_target(target, point)
 
     def _assign(self, name: str, text: str, point: int) -> None:
         # An assignment to the location counter moves it, and makes no symbol.
         if name != ".":
             self.symbols.assign(unquoted(name), self.code(text), point)
 
-    def _aim(self, target: TargetId, point: int) -> None:
+    def _set_target(self, target: TargetId, point: int) -> None:
         self._target = target
         for name, value in zip(_GENERATION, target.generation, strict=True):
             self.symbols.define(name, value, point)

@@ -94,8 +94,17 @@ class Cursor:
         pieces = [self.gaps[at] + self.words[at] for at in range(start + 1, stop)]
         return "".join([self.words[start], *pieces]) if start < stop else ""
 
+    def remainder(self) -> str:
+        """The text from the current token on."""
+        return self.text(self.at, len(self.words))
+
+    def take_remainder(self) -> str:
+        remainder = self.remainder()
+        self.jump(self.words.index("", self.at))
+        return remainder
+
     def mistake(self, message: str, *notes: str, code: str = "syntax") -> Mistake:
-        return Mistake(message, *notes, code=code, remaining=len(self.text(self.at, len(self.words))))
+        return Mistake(message, *notes, code=code, remaining=len(self.remainder()))
 
     def expected(self, wanted: str) -> Mistake:
         found = repr(self.word[:40]) if self.word else "the end of the line"
@@ -125,7 +134,7 @@ def number(word: str) -> int | float | None:
     return None
 
 
-def float_bits(value: float) -> int:
+def double_bits(value: float) -> int:
     """What a float counts as inside an expression."""
     return int.from_bytes(struct.pack("<d", value), "little", signed=True)
 

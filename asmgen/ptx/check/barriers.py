@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from asmgen.core.numbers import rounded_up
 from asmgen.ptx.check.findings import Findings
 from asmgen.ptx.check.paths import Code, Line
 from asmgen.ptx.check.threads import LANES, Threads, members, value_for
@@ -75,7 +76,28 @@ def _fault(use: _Use, threads: Threads) -> tuple[str, str] | None:
 
 
 def _whole_warps(count: int) -> int:
-    return count + -count % LANES
+    return rounded_up(count, LANES)
+
+
+class _Party(NamedTuple):
+    """All the `threads` that use a barrier in one way, and the `first` line at which some do."""
+
+    use: _Use
+    only_arrives: bool
+    first: Line
+    threads: int
+
+
+def _parties(code: Code, uses: dict[int, dict[_Use, int]], whole: int | None) -> list[_Party]:
+    """The uses of all lines, merged. One with no count is given that of the `whole` block."""
+    found: dict[tuple[_Use, bool], _Party] = {}
+    for index in uses:
+        line = code.lines[index]
+        for use, those in uses[index].items():
+            key = use._replace(size=whole) if use.size == 0 else use, _only_arrives(line)
+            party = found.get(key, _Party(*key, line, 0))
+            found[key] = party._replace(threads=party.threads | those)
+    return list(found.values())
 
 
 def _check_partners(
@@ -83,29 +105,23 @@ def _check_partners(
 ) -> None:
     """A barrier may be used with several counts in turn, so only a use that nothing can match is wrong."""
     whole = _whole_warps(threads.count) if threads.is_fixed else None
-    everything: dict[tuple[_Use, bool], tuple[int, int]] = {}
-    for index in uses:
-        for use, those in uses[index].items():
-            key = use._replace(size=use.size or (whole if use.size == 0 else None))
-            first, earlier = everything.get((key, _only_arrives(code.lines[index])), (index, 0))
-            everything[key, _only_arrives(code.lines[index])] = first, earlier | those
-    for (use, only_arrives), (index, _) in everything.items():
-        if use.number is None or use.size is None:
+    parties = _parties(code, uses, whole)
+    for (number, size), only_arrives, line, _ in parties:
+        if number is None or size is None:
             continue
-        here = {key: found for key, found in everything.items() if key[0].number in (use.number, None)}
-        alike = {key: found for key, found in here.items() if key[0].size in (use.size, None)}
-        waiting = [(key[0].size, first) for key, (first, _) in here.items() if not key[1]]
-        instruction = code.lines[index].instruction
-        if only_arrives and waiting and all(arrives for _, arrives in alike):
-            count, other = waiting[0][0], code.lines[waiting[0][1]].instruction
-            message = f"this counts {use.size} threads at barrier {use.number}, but line {other.line} {count}"
+        here = [each for each in parties if each.use.number in (number, None)]
+        alike = [each for each in here if each.use.size in (size, None)]
+        waiting = [each for each in here if not each.only_arrives]
+        if only_arrives and waiting and all(each.only_arrives for each in alike):
+            count, other = waiting[0].use.size, waiting[0].first.instruction
+            message = f"this counts {size} threads at barrier {number}, but line {other.line} {count}"
             cure = "give both the number of threads that arrive and that wait, together"
-            findings.error("barrier-count", instruction, message, cure, related=[other])
-        elif threads.is_fixed and not any(arrives for _, arrives in here) and _is_counted(code.lines[index]):
-            warps = {thread // LANES for _, those in alike.values() for thread in members(those)}
-            if (coming := LANES * len(warps)) < use.size < (whole or 0):
-                message = f"barrier {use.number} waits for {use.size} threads, and only {coming} can come"
-                findings.error("barrier-count", instruction, message, "count only those that come")
+            findings.error("barrier-count", line.instruction, message, cure, related=[other])
+        elif whole and len(waiting) == len(here) and _is_counted(line):
+            warps = {thread // LANES for each in alike for thread in members(each.threads)}
+            if (coming := LANES * len(warps)) < size < whole:
+                message = f"barrier {number} waits for {size} threads, and only {coming} can come"
+                findings.error("barrier-count", line.instruction, message, "count only those that come")
 
 
 def _is_counted(line: Line) -> bool:

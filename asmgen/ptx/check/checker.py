@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from asmgen.core.diagnostics import Diagnostic
 from asmgen.core.targets import Target
@@ -23,9 +23,8 @@ from asmgen.ptx.check.undeclared import Undeclared
 from asmgen.ptx.check.variables import Site, check_variable
 from asmgen.ptx.nodes import Declaration, FunctionHeader, Variable
 from asmgen.ptx.resolve import Binder, Names, Symbol, accesses
+from asmgen.ptx.syntax.directives import names_in
 from asmgen.spec import InstructionSet, instruction_set
-
-_LABEL_RUN = re.compile(r"([\w$%]+)\s*<\s*([0-9]{1,9})\s*>")
 
 
 def check(
@@ -36,6 +35,13 @@ def check(
     `isa` stands in for the instruction set that asmgen ships.
     """
     return _Checker(module, target, isa or instruction_set("ptx")).run()
+
+
+class _Function(NamedTuple):
+    """What is gathered of the function that the walk is in."""
+
+    body: Body
+    demands: Demands
 
 
 class _Checker:
@@ -52,7 +58,7 @@ class _Checker:
         self._debug = DebugData(findings)
         self._outside: Place = "function" if self._header.is_fragment else "module"
         self._place: Place = self._outside
-        self._current: tuple[Body, Demands] | None = None
+        self._current: _Function | None = None
         self._functions: dict[str, Demands] = {}
         self._constants: list[Declared] = []
 
@@ -64,7 +70,7 @@ class _Checker:
                 self._instruction(statement)
             elif isinstance(statement, Trivia):
                 if self._current is not None:
-                    self._current[0].add_comments(statement, self._names)
+                    self._current.body.add_comments(statement, self._names)
                 continue
             elif statement not in opening:
                 self._statement(statement, previous)
@@ -104,7 +110,7 @@ class _Checker:
         elif isinstance(statement, ScopeClose) and not self._names.depth:
             self._close()
         elif isinstance(statement, Label) and self._current is not None:
-            self._current[0].add_label(statement)
+            self._current.body.add_label(statement)
         elif isinstance(statement, Declaration):
             self._declaration(statement)
         elif isinstance(statement, FunctionHeader):
@@ -116,7 +122,7 @@ class _Checker:
         """Whether the brace after `previous` opens a function or a section, which is then entered."""
         if isinstance(previous, FunctionHeader) and previous is self._names.function:
             self._place = "function"
-            self._current = Body(), self._functions.setdefault(previous.name, Demands(previous))
+            self._current = _Function(Body(), self._functions.setdefault(previous.name, Demands(previous)))
             return True
         if isinstance(previous, Directive) and previous.name == ".section" and self._names.depth == 1:
             self._place = "section"
@@ -135,7 +141,7 @@ class _Checker:
             if variable.space == "const":
                 self._constants.append((variable, declaration))
             elif variable.space == "shared" and self._current is not None:
-                self._current[1].shared.append((variable, declaration))
+                self._current.demands.shared.append((variable, declaration))
             if variable.initializer is not None:
                 self._initializers.check(variable, variable.initializer, declaration)
                 self._calls.add_list(variable, variable.initializer.names())
@@ -155,16 +161,15 @@ class _Checker:
             self._findings.need(since("6.0", "sm_30"), directive.name, directive)
             labels = self._listed(directive, "label")
             if self._current is not None:
-                self._current[0].add_list(directive, labels)
+                self._current.body.add_list(directive, labels)
         else:
             self._debug.check(directive)
 
     def _listed(self, directive: Directive, sort: str) -> list[Symbol]:
-        """What a list of targets names, each of which must be of that `sort`. `L<2>` stands for L0 and L1."""
+        """What a list of targets names, each of which must be of that `sort`."""
         symbols = []
         for operand in directive.operands:
-            run = _LABEL_RUN.fullmatch(operand.text)
-            for name in (f"{run[1]}{number}" for number in range(int(run[2]))) if run else [operand.text]:
+            for name in names_in(operand):
                 symbol = self._names.find(name)
                 if symbol is None:
                     self._undeclared.report(name, directive, operand.text)

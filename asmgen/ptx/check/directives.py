@@ -6,9 +6,8 @@ from typing import Literal
 
 from asmgen.ir import Directive, Instruction, Label, Number, ScopeOpen, Statement
 from asmgen.ptx.check.findings import Findings
-from asmgen.ptx.check.header import DIRECTIVES
 from asmgen.ptx.nodes import Declaration, FunctionHeader
-from asmgen.ptx.syntax.directives import DATA
+from asmgen.ptx.syntax.directives import DATA, OPENING
 
 Place = Literal["module", "function", "section"]
 
@@ -26,7 +25,7 @@ _LABELLED = (".branchtargets", ".calltargets", ".callprototype")
 def check_place(statement: Statement, previous: Statement | None, place: Place, findings: Findings) -> bool:
     """Whether `statement` may stand in such a `place`, after `previous`."""
     subject, places = _needs(statement)
-    if subject in DIRECTIVES and not (subject == ".target" and place == "function"):
+    if subject in OPENING and not (subject == ".target" and place == "function"):
         findings.error("header", statement, f"{subject} must be at the start of the module", "move it there")
     elif place not in places:
         cure = ["a declaration starts with a state space, as in .reg .b32 x;"] if subject in DATA else []

@@ -11,9 +11,8 @@ from asmgen.core.targets import Target, Version, all_targets
 from asmgen.ir import Directive, Instruction, Number, ScopeOpen, Statement, Trivia
 from asmgen.ptx.check.findings import Findings, since
 from asmgen.ptx.nodes import FunctionHeader
+from asmgen.ptx.syntax.directives import OPENING
 from asmgen.ptx.versions import VERSIONS
-
-DIRECTIVES = (".version", ".target", ".address_size")
 
 _TEXTURE_MODES = ("texmode_unified", "texmode_independent")
 _OPTIONS = (*_TEXTURE_MODES, "debug", "map_f64_to_f32")
@@ -34,7 +33,7 @@ def check_header(statements: Sequence[Statement], target: Target | None, finding
     """Read the header, and tell `findings` the version and the target, which is `target` if that is given."""
     code = [statement for statement in statements if not isinstance(statement, Trivia)]
     opening = [s for s in itertools.takewhile(_is_header, code) if isinstance(s, Directive)]
-    by_name = {name: [d for d in opening if d.name == name] for name in DIRECTIVES}
+    by_name = {name: [d for d in opening if d.name == name] for name in OPENING}
     is_fragment = not opening and _starts_with_code(code)
     if code and not is_fragment:
         _check_order(opening, by_name, code[0], target, findings)
@@ -53,7 +52,7 @@ def check_header(statements: Sequence[Statement], target: Target | None, finding
 
 
 def _is_header(statement: Statement) -> bool:
-    return isinstance(statement, Directive) and statement.name in DIRECTIVES
+    return isinstance(statement, Directive) and statement.name in OPENING
 
 
 def _starts_with_code(code: Sequence[Statement]) -> bool:
@@ -80,7 +79,7 @@ def _check_order(
     for earlier, later in itertools.pairwise(opening):
         if later.name == earlier.name != ".target":
             findings.error("header", later, f"{later.name} is given twice", "remove one", related=[earlier])
-        elif DIRECTIVES.index(later.name) < DIRECTIVES.index(earlier.name):
+        elif OPENING.index(later.name) < OPENING.index(earlier.name):
             findings.error(
                 "header", later, f"{later.name} must come before {earlier.name}", related=[earlier]
             )

@@ -6,6 +6,7 @@ A mistake is an error if every path between the two lines has it, and a warning 
 from __future__ import annotations
 
 import contextlib
+import functools
 from typing import NamedTuple
 
 from asmgen.ir import Name
@@ -16,6 +17,9 @@ from asmgen.ptx.syntax import evaluate
 
 _WAIT, _COMMIT, _FENCE = "wgmma.wait_group", "wgmma.commit_group", "wgmma.fence"
 _DONE = -1
+
+_Trail = tuple[frozenset[Symbol], bool]
+"""On the way back from a product: the registers whose writes are sought, and whether a fence was met."""
 
 
 class _Hold(NamedTuple):
@@ -75,7 +79,7 @@ def _check_flight(
     early: dict[int, tuple[Symbol, int]] = {}
     in_time: set[int] = set()
 
-    def visit(index: int, flight: _Flight) -> _Flight | None:
+    def visit(index: int, flight: _Flight, follows_finished: bool = False) -> _Flight | None:
         line, (commits, copies) = code.lines[index], flight
         if line.is_call or index == start:
             return None
@@ -96,10 +100,9 @@ def _check_flight(
             early.setdefault(index, (register, commits))
         return None
 
-    # Only a finding makes it worth following the paths on which the wait has come.
-    for follows_finished in (False, True):
-        if early or not follows_finished:
-            code.walk(start, _Flight(), visit)
+    code.walk(start, _Flight(), visit)
+    if early:  # Only a finding makes it worth following the paths on which the wait has come.
+        code.walk(start, _Flight(), functools.partial(visit, follows_finished=True))
     for index in sorted(early.keys() - blamed):
         blamed.add(index)
         _report_touch(code.lines[index], code.lines[start], *early[index], index not in in_time, findings)
@@ -133,7 +136,7 @@ def _check_fence(code: Code, start: int, holds: dict[int, _Hold], findings: Find
     unfenced: dict[int, Symbol | None] = {}
     fenced: set[int] = set()
 
-    def visit(index: int, state: tuple[frozenset[Symbol], bool]) -> tuple[frozenset[Symbol], bool] | None:
+    def visit(index: int, state: _Trail, follows_fenced: bool = False) -> _Trail | None:
         (registers, has_fence), register = state, None
         if index >= 0:
             line = code.lines[index]
@@ -157,11 +160,11 @@ def _check_fence(code: Code, start: int, holds: dict[int, _Hold], findings: Find
             unfenced.setdefault(index, register)
         return None
 
-    for follows_fenced in (False, True):
-        if unfenced or not follows_fenced:
-            code.walk(start, (holds[start].writes | holds[start].reads, False), visit, backward=True)
+    trail = holds[start].writes | holds[start].reads, False
+    code.walk(start, trail, visit, backward=True)
     if not unfenced:
         return
+    code.walk(start, trail, functools.partial(visit, follows_fenced=True), backward=True)
     index = max(unfenced.keys() - fenced or unfenced)
     register = unfenced[index]
     writer = code.lines[index].instruction if register else None

@@ -82,7 +82,7 @@ def _check_shared(kernel: Demands, reached: list[Demands], findings: Findings) -
     for variable, _ in kernel.shared:
         own += -own % alignment_of(variable) + _bytes(variable)
     others = [declared for function in reached[1:] for declared in function.shared]
-    borrowed = {(id(s.variable)): s for function in reached for s in function.borrowed}
+    borrowed = {id(s.variable): s for function in reached for s in function.borrowed}
     others += [
         (s.variable, s.statement)
         for s in borrowed.values()
@@ -119,7 +119,8 @@ def _check_narrow_parameters(reached: list[Demands], findings: Findings) -> None
 def _check_groups(kernel: Demands, reached: list[Demands], findings: Findings) -> None:
     groups: dict[str, Instruction] = {}
     for function in reached:
-        groups = groups | {word: first for word, first in function.groups.items() if word not in groups}
+        for word, first in function.groups.items():
+            groups.setdefault(word, first)
     if len(groups) > 1:
         (word, first), (other, second), *_ = groups.items()
         message = f"{kernel.header.name} uses .{other} here, but .{word} on line {first.line}"

@@ -70,13 +70,14 @@ def _difference(first: FunctionHeader, second: FunctionHeader) -> str | None:
         if len(ours) != len(theirs):
             return f"its number of {noun}s"
         for one, other in zip(ours, theirs, strict=True):
-            if (one.space, spell_type(one), alignment_of(one)) != (
-                other.space,
-                spell_type(other),
-                alignment_of(other),
-            ):
+            if _passing(one) != _passing(other):
                 return f"the {noun} {other.name}"
     return None
+
+
+def _passing(variable: Variable) -> tuple[str, str, int]:
+    """All that decides how a parameter is passed."""
+    return variable.space, spell_type(variable), alignment_of(variable)
 
 
 def _never_returns(header: FunctionHeader) -> bool:

@@ -16,6 +16,9 @@ from asmgen.spec import Variant
 S = TypeVar("S", bound=Hashable)
 
 _Facts = frozenset[tuple[Symbol, bool]]
+"""The predicates whose values are known on a path."""
+_Crossing = tuple[int, int, bool]
+"""A line, the place beyond it, and whether it runs."""
 _FREE_STEPS, _STEPS_PER_LINE = 200_000, 50
 """Paths can multiply without end, so all the walks of a function share a budget that grows with it."""
 
@@ -96,9 +99,7 @@ class Code:
 
         A path never takes one predicate both ways. A backward path that leaves the function visits -1.
         """
-        pending: list[tuple[int, S, _Facts]] = [(start, state, self._known_at(start))]
-        if not backward:
-            pending = [(start + 1, *pending[0][1:])]
+        pending = [(start if backward else start + 1, state, self._known_at(start))]
         seen = set(pending)
         while pending:
             self._budget -= 1
@@ -116,16 +117,15 @@ class Code:
                     pending.append(reached)
 
     @functools.cached_property
-    def _crossings(self) -> list[list[list[tuple[int, int, bool]]]]:
-        """Forward and then backward, from before each line: a line, the place beyond, and whether it runs."""
-        forward, backward = (
-            [list[tuple[int, int, bool]]() for _ in range(len(self.lines) + 1)] for _ in "fb"
-        )
+    def _crossings(self) -> dict[bool, list[list[_Crossing]]]:
+        """The ways on from before each line, by whether the walk goes backward."""
+        forward: list[list[_Crossing]] = [[] for _ in range(len(self.lines) + 1)]
+        backward: list[list[_Crossing]] = [[] for _ in forward]
         for index in self.reachable:
             for target, runs in self.exits(index):
                 forward[index].append((index, target, runs))
                 backward[target].append((index, index, runs))
-        return [forward, backward]
+        return {False: forward, True: backward}
 
     @functools.cached_property
     def _deciders(self) -> set[Symbol]:

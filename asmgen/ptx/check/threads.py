@@ -14,13 +14,13 @@ import operator
 from collections.abc import Callable, Iterator
 
 from asmgen.core.dtypes import DType, find_dtype
+from asmgen.core.targets import MOST_THREADS
 from asmgen.ir import Expression, Modified, Name, Number, Operand
 from asmgen.ptx.check.paths import Code, Line
 from asmgen.ptx.resolve import Symbol
 from asmgen.ptx.syntax import evaluate
 
 LANES = 32
-MOST_THREADS = 1024
 
 Values = tuple[int, ...]
 """A number for each thread, or one for them all."""
@@ -46,6 +46,7 @@ def members(threads: int) -> Iterator[int]:
 
 
 def _set_of(predicates: Values) -> int:
+    """The threads whose predicate is true. In hex each byte is 00 or 01, so its second digit is the bit."""
     return int(bytes(map(bool, reversed(predicates))).hex()[1::2], 2)
 
 
@@ -88,20 +89,17 @@ class Threads:
         if guard is None:
             return self._everyone
         if index not in self._conditions:
-            values, wanted = self.values(index, next(guard.names())), not isinstance(guard, Modified)
-            running = self._everyone if values and len(values) == 1 and values[0] else _set_of(values or (0,))
-            self._conditions[index] = running ^ (0 if wanted else self._everyone) if values else None
+            self._conditions[index] = self._passing(index, guard)
         return self._conditions[index]
 
     def exits(self, index: int) -> Iterator[tuple[int, bool, int]]:
         """Each of `Code.exits`, with the threads that may take it."""
         running = self.satisfying(index)
         for target, runs in self._code.exits(index):
-            yield (
-                target,
-                runs,
-                self._everyone if running is None else running ^ (0 if runs else self._everyone),
-            )
+            if running is None:
+                yield target, runs, self._everyone
+            else:
+                yield target, runs, running if runs else running ^ self._everyone
 
     def arriving(self, index: int) -> int:
         """The threads that may come to line `index`. No others can."""
@@ -111,6 +109,12 @@ class Threads:
         """The threads that may come to line `index` and pass its guard."""
         running = self.satisfying(index)
         return self.arriving(index) & (self._everyone if running is None else running)
+
+    def _passing(self, index: int, guard: Operand) -> int | None:
+        if not (values := self.values(index, next(guard.names()))):
+            return None
+        true = self._everyone if len(values) == 1 and values[0] else _set_of(values)
+        return true ^ self._everyone if isinstance(guard, Modified) else true
 
     @functools.cached_property
     def _blocks(self) -> list[int]:

@@ -23,10 +23,10 @@ from asmgen.ptx.lift.page import Page, comments_in, without_comments
 from asmgen.ptx.lift.survey import LISTS, listed, survey
 from asmgen.ptx.nodes import Declaration, FunctionHeader, Setting
 from asmgen.ptx.resolve import Names
+from asmgen.ptx.syntax.directives import OPENING
 from asmgen.spec import Mismatch, instruction_set
 
 _FAILURES = (Unliftable, Mismatch, AsmgenError)
-_HEAD = (".version", ".target", ".address_size")
 # Python allows 20 `with` blocks within one another. Deeper braces are opened and closed by calls.
 _DEEPEST_BLOCK = 10
 
@@ -318,13 +318,13 @@ def _head_of(module: Module) -> dict[str, Directive]:
     head: dict[str, Directive] = {}
     statements = (statement for statement in module.statements if not isinstance(statement, Trivia))
     for statement in itertools.takewhile(lambda each: isinstance(each, Directive), statements):
-        if isinstance(statement, Directive) and statement.name in _HEAD:
+        if isinstance(statement, Directive) and statement.name in OPENING:
             head.setdefault(statement.name, statement)
     return head
 
 
 def _builder_for(module: Module, head: dict[str, Directive]) -> Python:
-    for name in _HEAD[:2]:
+    for name in OPENING[:2]:
         if name not in head:
             cure = "a module starts with lines such as `.version 8.0` and `.target sm_90`"
             raise _refusal(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +9,10 @@ from dataclasses import dataclass, field
 from asmgen.ir import Directive, Instruction, Label, ScopeOpen, Statement
 from asmgen.ptx.nodes import Declaration
 from asmgen.ptx.resolve import Names
+from asmgen.ptx.syntax.directives import names_in
 from asmgen.spec import InstructionSet
 
 LISTS = (".branchtargets", ".calltargets", ".alias")
-
-_RUN = re.compile(r"([^<\s]+)\s*<\s*(\d{1,7})\s*>")
 
 
 @dataclass(slots=True)
@@ -55,9 +53,7 @@ def survey(statements: Sequence[Statement], isa: InstructionSet) -> Survey:
 
 def listed(directive: Directive) -> Iterator[str]:
     """The names in a list of targets, with each run such as `L<4>` written out."""
-    for operand in directive.operands:
-        run = _RUN.fullmatch(operand.text)
-        yield from (f"{run[1]}{index}" for index in range(int(run[2]))) if run else [operand.text]
+    return (name for operand in directive.operands for name in names_in(operand))
 
 
 def _mentions(statement: Statement) -> Iterator[str]:

@@ -31,15 +31,8 @@ _STRICT_ABOUT_SHORT_ADDRESSES = (
     "fabric.try_get.", "fabric.try_put.",
 )  # fmt: skip
 _STRICT_ABOUT_HANDLES = (
-    "ld.",
-    "ldu.",
-    "st.",
-    "wmma.",
-    "tcgen05.",
-    "fabric.",
-    "stmatrix.",
-    "multimem.st.async.",
-)
+    "ld.", "ldu.", "st.", "wmma.", "tcgen05.", "fabric.", "stmatrix.", "multimem.st.async.",
+)  # fmt: skip
 _LAX_ABOUT_PREDICATES = ("mma.", "wgmma.", "ldmatrix.", "movmatrix.", "multimem.")
 _LAX_ABOUT_BRACES = (
     "ld.", "ldu.", "st.", "multimem.st.", "multimem.ld_reduce.", "tcgen05.ld.red.",

@@ -85,53 +85,86 @@ def is_single_precision(word: str) -> bool:
 
 def read_constant(cursor: Cursor, cutter: Cutter) -> Postfix:
     """Take one constant expression, with its literals as parts. Its steps are returned in postfix order."""
-    steps: Postfix = []
-    pending: list[str] = []
-    open_brackets: list[str] = []
+    return _ConstantReader(cursor, cutter).read()
 
-    def settle(level: int) -> None:
-        while pending and _PRECEDENCE[pending[-1]] >= level:
-            steps.append(pending.pop())
 
-    while True:
+class _ConstantReader:
+    """The shunting-yard algorithm, which needs no recursion.
+
+    An operator is `_pending` until its right side has been read. So is each `(`, and each `?` until its `:`.
+    """
+
+    def __init__(self, cursor: Cursor, cutter: Cutter) -> None:
+        self._cursor = cursor
+        self._cutter = cutter
+        self._steps: Postfix = []
+        self._pending: list[str] = []
+        self._open_brackets: list[str] = []
+
+    def read(self) -> Postfix:
+        while True:
+            self._prefixes()
+            self._literal()
+            while self._open_brackets[-1:] == ["("] and self._cursor.accept(")"):
+                self._settle(0)
+                self._pending.pop()
+                self._open_brackets.pop()
+            if not self._infix():
+                self._settle(0)
+                return self._steps
+
+    def _prefixes(self) -> None:
+        """Take the signs, casts and opening brackets before a literal."""
+        cursor = self._cursor
         while cursor.word in _UNARY or cursor.word == "(":
-            if len(pending) >= MAX_NESTING:
-                raise too_deep(cursor.start)
+            self._require_room()
             sign = cursor.take()
             if sign != "(":
-                pending.append(_UNARY[sign])
+                self._pending.append(_UNARY[sign])
             elif cursor.word in _CASTS:
-                pending.append(cursor.take())
+                self._pending.append(cursor.take())
                 cursor.expect(")")
             else:
-                pending.append("(")
-                open_brackets.append("(")
-        start = cursor.start
-        steps.append(literal := _read_literal(cursor, cutter))
-        is_alone = not (pending and pending[-1] != "(") and cursor.word not in BINARY
+                self._open("(")
+
+    def _literal(self) -> None:
+        cursor, start = self._cursor, self._cursor.start
+        self._steps.append(literal := _read_literal(cursor, self._cutter))
+        is_alone = self._pending[-1:] in ([], ["("]) and cursor.word not in BINARY
         if is_single_precision(literal.text) and not is_alone:
             cure = "write the bits of the result, with the sign as its top bit"
             raise Mistake(start, f"the exact value {literal} can't take part in an expression", cure)
-        while open_brackets[-1:] == ["("] and cursor.accept(")"):
-            settle(0)
-            pending.pop()
-            open_brackets.pop()
+
+    def _infix(self) -> bool:
+        """Take the operator before the next literal. Returns False where the expression ends."""
+        cursor = self._cursor
         if cursor.word in BINARY:
-            settle(BINARY[cursor.word])
-            pending.append(cursor.take())
+            self._settle(BINARY[cursor.word])
+            self._pending.append(cursor.take())
         elif cursor.accept("?"):
-            settle(1)
-            if len(pending) >= MAX_NESTING:
-                raise too_deep(cursor.start)
-            pending.append("?")
-            open_brackets.append("?")
-        elif not open_brackets:
-            settle(0)
-            return steps
+            self._settle(1)
+            self._require_room()
+            self._open("?")
+        elif self._open_brackets:
+            cursor.expect(":" if self._open_brackets.pop() == "?" else ")")
+            self._settle(0)
+            self._pending[-1] = "?:"
         else:
-            cursor.expect(":" if open_brackets.pop() == "?" else ")")
-            settle(0)
-            pending[-1] = "?:"
+            return False
+        return True
+
+    def _open(self, bracket: str) -> None:
+        self._pending.append(bracket)
+        self._open_brackets.append(bracket)
+
+    def _settle(self, level: int) -> None:
+        """Make steps of the pending operators that bind at least as tightly as `level`."""
+        while self._pending and _PRECEDENCE[self._pending[-1]] >= level:
+            self._steps.append(self._pending.pop())
+
+    def _require_room(self) -> None:
+        if len(self._pending) >= MAX_NESTING:
+            raise too_deep(self._cursor.start)
 
 
 def _read_literal(cursor: Cursor, cutter: Cutter) -> Operand:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from asmgen.ir import Expression, Name, Number, Operand, String
 from asmgen.ptx.syntax.declarations import end_with_semicolon
 from asmgen.ptx.syntax.operands import OperandReader
 from asmgen.ptx.syntax.tokens import Cursor, Cutter, Mistake
 
+OPENING = (".version", ".target", ".address_size")
+"""The directives that open a module, in their order."""
 DATA = (".b8", ".b16", ".b32", ".b64")
 
+_LONGEST_RUN = 10_000_000
 _REST_OF_LINE = re.compile(r"[ \t]*+((?:[ \t]*+[^ \t\r\n]++)*)")
 _VERSION = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}")
 
@@ -179,3 +182,12 @@ GRAMMARS: dict[str, Callable[[DirectiveReader], None]] = {
     "@@DWARF": DirectiveReader._dwarf,
     **dict.fromkeys(DATA, DirectiveReader._data),
 }
+
+
+def names_in(operand: Operand) -> Iterator[str]:
+    """The names that one entry in a list of targets stands for: `L<2>` is L0 and L1."""
+    cursor = Cursor(operand.text)
+    stem = cursor.take()
+    if cursor.accept("<") and (count := cursor.integer("a count")) <= _LONGEST_RUN:
+        return (f"{stem}{index}" for index in range(count))
+    return iter([operand.text])

@@ -27,6 +27,8 @@ _COMMON = re.compile(
     rf"|({_REGISTER})\|({_REGISTER})",
     re.ASCII,
 )
+# The last group of each shape in `_COMMON`, but for the pair.
+_NAME, _DECIMAL, _NUMBER, _ADDRESS, _VECTOR = 1, 2, 3, 8, 11
 _NUMBER_RUN = re.compile(rf"(?:(?:{_INTEGER}|{NUMBER}),[ \t\r\n]*+){{8,1024}}", re.ASCII)
 _COMMA = re.compile(r"(,\s*)")
 
@@ -38,19 +40,19 @@ class OperandTable(dict[str, Operand]):
         match = _COMMON.fullmatch(text)
         shape = match and match.lastindex
         operand: Operand
-        if shape == 1:
+        if shape == _NAME:
             operand = Name(text)
-        elif shape == 2:
+        elif shape == _DECIMAL:
             operand = Number(text, int(text))
-        elif shape == 3:
+        elif shape == _NUMBER:
             operand = Number(text, literal_value(text))
         elif match is None:
             operand = self._read(text)
-        elif shape == 8:
+        elif shape == _ADDRESS:
             opening, base, plus, offset, closing = match.group(4, 5, 6, 7, 8)
             place = Expression((self[base], self[offset]), ("", plus, "")) if plus else self[base]
             operand = Address((place,), (opening, closing))
-        elif shape == 11:
+        elif shape == _VECTOR:
             operand = self._vector(text, *match.group(9, 10, 11))
         else:
             operand = Pair.of([self[match[12]], self[match[13]]])
@@ -279,9 +281,10 @@ class OperandReader:
         """The operand that `items` make with their gaps. A last, lone literal takes in its minus sign."""
         gaps = cutter.finish(self._cursor.end)
         last = items[-1]
-        is_lone = len(items) == 1 or (len(items) == 2 and isinstance(items[0], Name))
-        sign = "".join(gaps[-2].split())
-        if is_lone and isinstance(last, Number) and gaps[-2].endswith("-") and sign == "+-"[2 - len(items) :]:
+        signs = "".join(gaps[-2].split())
+        is_offset = len(items) == 2 and isinstance(items[0], Name)
+        is_negated = signs == "+-" if is_offset else signs == "-" and len(items) == 1
+        if is_negated and isinstance(last, Number) and gaps[-2].endswith("-"):
             items[-1] = self._shared(Number(f"-{last}", -last.value))
             gaps = (*gaps[:-2], gaps[-2][:-1], gaps[-1])
         return items[0] if gaps == ("", "") else self._shared(Expression(tuple(items), gaps))

@@ -17,6 +17,7 @@ from asmgen.core.dtypes import DType, b32, b64, find_dtype
 from asmgen.ptx.kinds import fits
 from asmgen.ptx.resolve import Names, Symbol, shape_of
 from asmgen.ptx.syntax import evaluate, literal_bits, parse_operand
+from asmgen.ptx.syntax.directives import names_in
 from asmgen.sim.findings import Unsupported
 from asmgen.sim.grid import Array
 from asmgen.sim.ptx.program import Home, Program, Routine, Slot
@@ -62,9 +63,7 @@ class Operands:
 
     def labels(self, operand: ir.Operand) -> list[Symbol]:
         """The labels that `name`, or the run `name<count>`, stands for."""
-        stem, _, count = "".join(operand.text.split()).rstrip(">").partition("<")
-        names = [f"{stem}{index}" for index in range(int(count, 0))] if count else [stem]
-        return [symbol for name in names if (symbol := self._names.find(name))]
+        return [symbol for name in names_in(operand) if (symbol := self._names.find(name))]
 
     def source(self, operand: ir.Operand, kinds: Sequence[Kind] = ()) -> Source:
         """Reads `operand` as the type that `kinds` give it, or else as its own."""
