@@ -32,7 +32,8 @@ from asmgen.lang.decorator import Kernel, kernel
 from asmgen.lang.memory import load, store
 from asmgen.lang.ranges import loop, unroll
 from asmgen.lang.scalars import bitcast, select
-from asmgen.lang.tensors import Constant, Ptr, Tensor, local, shared, tensor
+from asmgen.lang.storage import local, shared
+from asmgen.lang.tensors import Constant, Ptr, Tensor, tensor
 from asmgen.lang.threads import (
     block_id,
     block_size,
@@ -62,10 +63,8 @@ if TYPE_CHECKING:
     from asmgen.lang.collectives import (
         ballot,
         barrier,
-        block_reduce,
         fence,
         grid_barrier,
-        grid_reduce,
         release_next,
         shuffle,
         shuffle_down,
@@ -75,8 +74,6 @@ if TYPE_CHECKING:
         warp_all,
         warp_any,
         warp_barrier,
-        warp_reduce,
-        warp_scan,
     )  # fmt: skip
     from asmgen.lang.elementary import cos, erf, exp, exp2, log, log2, sin, tanh
     from asmgen.lang.maths import (
@@ -96,7 +93,9 @@ if TYPE_CHECKING:
         trunc,
     )  # fmt: skip
     from asmgen.lang.randomness import philox
+    from asmgen.lang.reductions import block_reduce, grid_reduce, warp_reduce, warp_scan
 else:
+    _LAZY_MODULES = ("atomics", "collectives", "reductions", "maths", "elementary", "randomness")
     _FROM_CUDA = {
         "threadIdx": "thread_id", "blockIdx": "block_id", "blockDim": "block_size", "gridDim": "grid_size",
         "grid": "global_id", "gridsize": "global_size", "syncthreads": "barrier", "syncwarp": "warp_barrier",
@@ -106,9 +105,7 @@ else:
     def __getattr__(name):
         if name == "fast":
             return importlib.import_module("asmgen.lang.fast")
-        for home in (
-            ("atomics", "collectives", "maths", "elementary", "randomness") if name in __all__ else ()
-        ):
+        for home in _LAZY_MODULES if name in __all__ else ():
             if found := getattr(importlib.import_module(f"asmgen.lang.{home}"), name, None):
                 return globals().setdefault(name, found)
         ours = _FROM_CUDA.get(name.lstrip("_"))

@@ -1,4 +1,4 @@
-"""What threads do together: barriers, shuffles, votes and reductions.
+"""What threads do together: barriers, shuffles and votes.
 
 Every thread of the warp, the block or the grid must make the same call. With a `width`, that is a power of
 two, each aligned group of so many lanes works on its own.
@@ -12,27 +12,15 @@ from typing import Any
 
 from asmgen.build import Value
 from asmgen.build.context import mistake
-from asmgen.build.lowering import Loop
 from asmgen.core.dtypes import pred, u32
 from asmgen.core.spelling import one_of
 from asmgen.lang import memory, threads
 from asmgen.lang.atomics import atomic_add
-from asmgen.lang.compiler.calls import call
 from asmgen.lang.compiler.functions import func
 from asmgen.lang.context import attempt, machine
-from asmgen.lang.operators import as_index, binary, hardware_extreme
-from asmgen.lang.scalars import bitcast, common_type, convert, require_number, select
-from asmgen.lang.tensors import shared
+from asmgen.lang.operators import as_index, binary
+from asmgen.lang.scalars import bitcast, convert, require_number
 
-Operation = str | Callable[[Any, Any], Any]
-
-_OPERATIONS = {
-    **{name: functools.partial(hardware_extreme, name) for name in ("min", "max")},
-    **{
-        name: functools.partial(binary, symbol)
-        for name, symbol in {"add": "+", "mul": "*", "and": "&", "or": "|", "xor": "^"}.items()
-    },
-}
 _SCOPES = ("block", "device", "system")
 _TURN = 1 << 31
 """What the arrivals at a grid's barrier add up to: the counter's top bit flips, and the rest return."""
@@ -45,7 +33,7 @@ def barrier() -> None:
 
 def warp_barrier(width: int | None = None) -> None:
     """As `barrier`, for a warp."""
-    machine().warp_barrier(_width(width))
+    machine().warp_barrier(checked_width(width))
 
 
 def fence(scope: str = "device") -> None:
@@ -65,7 +53,8 @@ def release_next() -> None:
     machine().release_next()
 
 
-def _width(width: Any) -> int:
+def checked_width(width: Any) -> int:
+    """The lanes in each group that works on its own: `width`, or for None the whole warp."""
     attempt().unroll_for(width)
     if width is None:
         return threads.warp_size()
@@ -81,15 +70,16 @@ def _width(width: Any) -> int:
     return int(width)
 
 
-def _map(function: Callable[..., Any], *values: Any) -> Any:
+def each_number(function: Callable[..., Any], *values: Any) -> Any:
     """`function` of numbers, or of each of those in tuples or lists."""
     if isinstance(values[0], tuple | list):
-        made = [_map(function, *parts) for parts in zip(*values, strict=True)]
+        made = [each_number(function, *parts) for parts in zip(*values, strict=True)]
         return getattr(type(values[0]), "_make", type(values[0]))(made)
     return function(*values)
 
 
-def _by_words(move: Callable[[Value], Value], value: Any) -> Any:
+def by_words(move: Callable[[Value], Value], value: Any) -> Any:
+    """`move`, which takes a u32 from another lane, applied to a number of any type."""
     if not isinstance(value := require_number(value), Value):
         return value
     dtype = value.dtype
@@ -102,12 +92,14 @@ def _by_words(move: Callable[[Value], Value], value: Any) -> Any:
 
 
 def _shuffle(mode: str, value: Any, lane: Any, width: int | None) -> Any:
-    size, lane = _width(width), as_index(lane)
+    size, lane = checked_width(width), as_index(lane)
     if isinstance(lane, Value):
         lane = convert(binary("&", lane, size - 1), u32)
     elif not 0 <= lane < size:
         raise mistake("immediate", f"a group of {size} lanes has no lane or distance {lane}")
-    return _map(functools.partial(_by_words, lambda word: machine().shuffle(mode, word, lane, size)), value)
+    return each_number(
+        functools.partial(by_words, lambda word: machine().shuffle(mode, word, lane, size)), value
+    )
 
 
 def shuffle(value: Any, lane: Any, width: int | None = None) -> Any:
@@ -145,98 +137,7 @@ def warp_all(condition: Any) -> Any:
     return binary("==", ballot(~convert(condition, pred)), 0)
 
 
-def _combiner(op: Operation) -> Callable[[Any, Any], Any]:
-    if callable(op):
-        return lambda first, second: call(op, (first, second), {})
-    if op not in _OPERATIONS:
-        known = one_of([*_OPERATIONS, "a function of two values"], len(_OPERATIONS) + 1)
-        raise mistake("modifier", f"the operation of a reduction is {known}, not {op!r}")
-    return functools.partial(_map, _OPERATIONS[op])
-
-
-def _summand(value: Any) -> Any:
-    return convert(value, common_type([require_number(value)]))
-
-
-def warp_reduce(value: Any, op: Operation = "add", width: int | None = None) -> Any:
-    """`op` over the warp, in each of its lanes. `value` is a number, or a tuple of them.
-
-    `op` is "add", "mul", "min", "max", "and", "or", "xor", or an associative and commutative function.
-    """
-    size, combine, value = _width(width), _combiner(op), _map(_summand, value)
-    if isinstance(op, str) and size == threads.warp_size():
-        if not isinstance(value, Value):
-            return _map(lambda each: warp_reduce(each, op), value)
-        if (total := machine().reduce_warp(value, op)) is not None:
-            return total
-    return _butterfly(value, combine, size, size)
-
-
-def _butterfly(value: Any, combine: Callable[[Any, Any], Any], size: int, together: int) -> Any:
-    """Reduce each group of `size` lanes. Shuffles are cheapest if the whole warp comes `together`."""
-    for distance in (1 << step for step in range(size.bit_length() - 1)):
-        move = functools.partial(machine().partner, distance=distance, width=together)
-        value = combine(value, _map(functools.partial(_by_words, move), value))
-    return value
-
-
-def warp_scan(value: Any, op: Operation = "add", width: int | None = None) -> Any:
-    """`op` over the lanes up to this one, and with it."""
-    size, combine, value = _width(width), _combiner(op), _map(_summand, value)
-    lane = binary("&", threads.lane_id(), size - 1)
-    for distance in (1 << step for step in range(size.bit_length() - 1)):
-        combined = combine(shuffle_up(value, distance, size), value)
-        value = _map(functools.partial(select, binary(">=", lane, distance)), combined, value)
-    return value
-
-
-@func
-def _reduce_first(value: Any, op: Operation, count: Any) -> Any:
-    """In the first lane, `op` over the first `count` lanes. No later lane is read, as it may not exist."""
-    lane, combine = threads.lane_id(), _combiner(op)
-    for distance in [1 << step for step in range(threads.warp_size().bit_length() - 1)]:
-        has_partner = lane + distance < count
-        combined = combine(value, shuffle(value, lane + distance if has_partner else lane))
-        value = _map(functools.partial(select, has_partner), combined, value)
-    return value
-
-
-@func
-def block_reduce(value: Any, op: Operation = "add") -> Any:
-    """`op` over the block, in each of its threads. The arguments are as for `warp_reduce`."""
-    lanes, count, warps = threads.warp_size(), threads.thread_count(), threads.warp_count()
-    is_fixed = isinstance(count, int)
-    if is_fixed and count <= lanes and count.bit_count() == 1:
-        return warp_reduce(value, op, count)
-    value = _map(_summand, value)
-    if is_fixed and count % lanes == 0:
-        value = warp_reduce(value, op)
-    else:
-        value = _reduce_first(value, op, count - threads.warp_id() * lanes)
-    totals = _map(
-        lambda each: shared(each.dtype, warps if is_fixed else threads.MOST_THREADS // lanes), value
-    )
-    if threads.lane_id() == 0:
-        _map(lambda array, each: memory.store(array.at(threads.warp_id()), each), totals, value)
-    barrier()
-    if is_fixed and count % lanes == 0 and warps.bit_count() == 1:
-        value = _map(lambda array: array[threads.lane_id() & warps - 1], totals)
-        value = _butterfly(value, _combiner(op), warps, lanes)
-    else:
-        value = _map(lambda array: array[0], totals)
-        for warp in range(1, warps):
-            value = _combiner(op)(value, _map(lambda array, at=warp: array[at], totals))
-    # In a loop, a fast warp would otherwise write its next total before a slow one has read this.
-    if _is_in_loop():
-        barrier()
-    return value
-
-
-def _is_in_loop() -> bool:
-    return any(isinstance(scope, Loop) for scope in machine().builder.body.scopes)
-
-
-def _blocks() -> tuple[Any, Any]:
+def flat_block() -> tuple[Any, Any]:
     """The block's number in the whole grid, and how many blocks that has."""
     place, count = 0, 1
     for axis in "zyx":
@@ -263,35 +164,10 @@ def grid_barrier(counter: Any) -> None:
     pointer = _make_cooperative(counter)
     barrier()
     if threads.flat_id() == 0:
-        block, blocks = _blocks()
+        block, blocks = flat_block()
         fence()
         before = atomic_add(pointer, 0, _TURN - u32(blocks - 1) if block == 0 else 1)
         while (memory.load(pointer, cache="coherent") ^ before) < _TURN:
             pass
         fence()
     barrier()
-
-
-@func
-def grid_reduce(value: Any, partials: Any, counter: Any, op: Operation = "add") -> Any:
-    """`op` over the grid, in each of its threads. The order of the operations depends only on the sizes.
-
-    `partials` is a tensor with room for a number from each block, and `counter` is as for `grid_barrier`.
-    """
-    (block, blocks), thread, count = _blocks(), threads.flat_id(), threads.thread_count()
-    total = block_reduce(require_number(value), op)
-    if thread == 0:
-        partials[block] = total
-    grid_barrier(counter)
-    # The first warp of each block goes through all partials. A lane that has none is left out at the end.
-    lanes = min(count, threads.warp_size())
-    if thread < threads.warp_size():
-        total = convert(partials[min(thread, blocks - 1)], total.dtype)
-        for at in range(thread + lanes, blocks, lanes):
-            total = _combiner(op)(total, partials[at])
-        total = _reduce_first(total, op, min(lanes, blocks))
-    result = shared(total.dtype, 1)
-    if thread == 0:
-        result[0] = total
-    grid_barrier(counter)
-    return result[0]

@@ -34,7 +34,7 @@ class Rebuild(BaseException):
 
 @dataclass(slots=True)
 class Lessons:
-    """`carried` has what each loop keeps in registers. The loops and arrays in the sets need other code."""
+    """What each loop has `carried` in registers, the loops to be `unrolled`, and the arrays `in_memory`."""
 
     carried: dict[Hashable, dict[Hashable, Any]] = field(default_factory=dict)
     unrolled: set[Hashable] = field(default_factory=set)
@@ -43,31 +43,35 @@ class Lessons:
 
 @dataclass(slots=True, eq=False)
 class Attempt:
-    """One pass over a kernel's source. `index` is the type of sizes and of places in the grid.
-
-    `bounds` has the most that an integer can be, for those that are known not to be negative. `counters`
-    says which loops would have to be unrolled for a value to be a constant. Each run of statements in
-    `removable` has no effect but on its results. `call` identifies the call that is in progress, and
-    `unwanted` is the function of one whose result is dropped. `visits` counts how often each was reached.
-    `outside` has the ids of the globals that were read, `marks` the placeholders in the code, and `depth` the
-    number of calls that are being inlined.
-    """
+    """One pass over a kernel's source."""
 
     machine: Machine
     index: DType
+    """The type of sizes, and of places in the grid."""
     lessons: Lessons
     is_stale: bool = False
+    """Whether a guess has proved wrong, so that the build must start again."""
     is_cooperative: bool = False
     bounds: dict[Value, int] = field(default_factory=dict)
+    """The most that each integer can be, for those that are known not to be negative."""
     counters: dict[Value, frozenset[Hashable]] = field(default_factory=dict)
+    """The loops that would have to be unrolled for each value to be a constant."""
     removable: list[list[Statement]] = field(default_factory=list)
-    visits: Counter[Hashable] = field(default_factory=Counter)
-    marks: list[Statement] = field(default_factory=list)
-    outside: set[int] = field(default_factory=set)
-    depth: int = 0
-    call: Hashable = None
-    unwanted: object = None
+    """Runs of statements that have no effect but on their results."""
     is_in_run: bool = False
+    """Whether one of those is being emitted."""
+    visits: Counter[Hashable] = field(default_factory=Counter)
+    """How often each call or loop has been reached."""
+    marks: list[Statement] = field(default_factory=list)
+    """The placeholders in the code, where more may be put later."""
+    outside: set[int] = field(default_factory=set)
+    """The ids of the globals that were read."""
+    depth: int = 0
+    """How many calls are being inlined."""
+    call: Hashable = None
+    """Identifies the call that is in progress."""
+    unwanted: object = None
+    """The function of that call, if its result is dropped."""
 
     def visit(self, place: Hashable) -> Hashable:
         """A name for this visit to `place`, which it will have in the next attempt too."""

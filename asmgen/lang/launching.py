@@ -9,11 +9,12 @@ from types import MethodType
 from typing import Any, NamedTuple
 
 from asmgen.core.errors import LaunchError, UsageError
+from asmgen.core.numbers import rounded_up
 from asmgen.core.spelling import counted
+from asmgen.core.targets import MOST_THREADS
 from asmgen.lang.context import SMALL
 from asmgen.lang.parameters import ArrayType, Layout, Variant
 from asmgen.lang.tensors import Constant, Ptr, Tensor
-from asmgen.lang.threads import MOST_THREADS
 from asmgen.lang.variants import Variants
 from asmgen.runtime.backend import Start
 from asmgen.runtime.device import Device, as_device
@@ -25,7 +26,7 @@ from asmgen.runtime.shortcut import Chain, Derived, Options
 from asmgen.runtime.views import HOST, ArrayView, can_point_at, window
 
 _MOST_CONSTANT_BYTES = 3584
-"""All parameters share 4 KiB, and this leaves room for the others."""
+"""For all the constants of a launch. Parameters share 4 KiB, and this leaves room for the others."""
 
 
 class _Array(NamedTuple):
@@ -48,7 +49,7 @@ class Choice(NamedTuple):
 
 
 class Launcher:
-    """What a `Dispatcher` is to other kernels."""
+    """Loads and launches the variants of one kernel, as a `Dispatcher` does the one module of others."""
 
     def __init__(self, kernel: Variants, relaunch: Callable[..., None]) -> None:
         self.relaunch = relaunch
@@ -91,15 +92,16 @@ class Launcher:
         if len(arguments) != len(parameters):
             takes = counted(len(parameters), "argument")
             raise LaunchError(f"{name}({', '.join(parameters)}) takes {takes}, got {len(arguments)}")
-        layouts, arrays = [], []
+        layouts, arrays, room = [], [], _MOST_CONSTANT_BYTES
         for position, (kind, value) in enumerate(zip(parameters.values(), arguments, strict=True)):
             try:
-                layout, view = _examine(kind, value) if isinstance(kind, ArrayType) else (None, None)
+                layout, view = _examine(kind, value, room) if isinstance(kind, ArrayType) else (None, None)
             except UsageError as error:
                 raise self._error(position, str(error)) from None
             layouts.append(layout)
             if layout and view:
                 arrays.append(_Array(position, kind.kind, layout, view))
+                room -= rounded_up(view.size * layout.dtype.size, 16) if layout.travels else 0
         is_wide = self._kernel.is_wide or not all(_is_small(array.view) for array in arrays)
         return Choice(Variant(tuple(layouts), is_wide), arrays)
 
@@ -186,7 +188,8 @@ def _derived(arrays: Sequence[_Array], plans: _Plans, is_wide: bool) -> Derived:
     return Derived(plans, fields, guards, constants)
 
 
-def _examine(kind: ArrayType, value: object) -> tuple[Layout | None, ArrayView | None]:
+def _examine(kind: ArrayType, value: object, room: int) -> tuple[Layout | None, ArrayView | None]:
+    """The layout and the view of an argument. The launch has `room` bytes left for constants."""
     if value is None and kind.is_optional:
         return None, None
     if not is_array(value):
@@ -205,7 +208,7 @@ def _examine(kind: ArrayType, value: object) -> tuple[Layout | None, ArrayView |
     if kind.kind is Constant:
         if not (view.is_contiguous and view.size):
             raise UsageError("a Constant must be contiguous, and not empty")
-        travels = view.device == HOST and view.size * dtype.size <= _MOST_CONSTANT_BYTES
+        travels = view.device == HOST and view.size * dtype.size <= room
         return Layout(dtype, view.ndim, shape=view.shape, travels=travels), view
     return Layout(dtype, view.ndim, None if view.is_contiguous else tuple(s == 1 for s in view.strides)), view
 
@@ -217,19 +220,15 @@ def _elements(view: ArrayView) -> bytes:
 def _is_small(view: ArrayView) -> bool:
     """Whether all indices, offsets and strides of `view` are far within an s32."""
     span = view.span
-    return (
-        max(view.size, (span.stop - span.start) // view.dtype.size, *view.shape, *map(abs, view.strides))
-        <= SMALL
-    )
+    reach = (span.stop - span.start) // view.dtype.size
+    return max(view.size, reach, *view.shape, *map(abs, view.strides)) <= SMALL
 
 
 def _is_small_grid(request: Request, fixed_block: Any) -> bool:
     grid, block = (_sides(each) for each in (request[0], request[1] or fixed_block or (MOST_THREADS,) * 3))
     try:
-        return (
-            max(math.prod(grid), *(blocks * side for blocks, side in zip(grid, [*block, 1, 1], strict=False)))
-            <= SMALL
-        )
+        threads = (blocks * side for blocks, side in zip(grid, [*block, 1, 1], strict=False))
+        return bool(max(math.prod(grid), *threads) <= SMALL)
     except TypeError:
         return True  # The launch will say what is wrong with it.
 

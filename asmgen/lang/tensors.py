@@ -1,11 +1,9 @@
-"""Arrays inside a kernel: those that it was given, those in shared memory, and each thread's own."""
+"""Arrays in memory, as a kernel sees them: shapes, strides, indices and slices."""
 
 from __future__ import annotations
 
 import functools
-import itertools
-import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from types import GenericAlias
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -14,9 +12,9 @@ from asmgen.build.context import mistake
 from asmgen.core.dtypes import DType, s64
 from asmgen.core.spelling import counted
 from asmgen.lang import memory
-from asmgen.lang.context import Rebuild, attempt, machine
+from asmgen.lang.context import attempt
 from asmgen.lang.operators import advance, as_index, binary, extreme
-from asmgen.lang.scalars import convert, is_pointer, named_type, select
+from asmgen.lang.scalars import convert, is_pointer, select
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -26,11 +24,8 @@ if TYPE_CHECKING:
 else:
     Element, Axes = TypeVar("Element"), TypeVar("Axes")
 
-_MOST_CHOICES = 16
-"""An array of a thread's own with more elements goes to local memory, if it is indexed at run time."""
 
-
-class _Array:
+class Array:
     """What has a shape, and elements that are numbered by strides."""
 
     dtype: DType
@@ -81,7 +76,7 @@ class _Array:
         return binary("+", side, index) if index < 0 else index
 
 
-class Tensor(_Array, Generic[Element, Axes]):
+class Tensor(Array, Generic[Element, Axes]):
     """An array in memory, with a `dtype`, a `shape`, `strides` in elements, and `ptr`, its first element.
 
     As an annotation, `Tensor[f32]` takes any array of f32, `Tensor[f32, 2]` only one with two axes, and
@@ -104,7 +99,7 @@ class Tensor(_Array, Generic[Element, Axes]):
         self.dtype = ptr.element
         self.shape = tuple(shape)
         self.is_contiguous = strides is None
-        self.strides = _row_major(self.shape) if strides is None else tuple(strides)
+        self.strides = row_major(self.shape) if strides is None else tuple(strides)
         self.reach = reach
         self.cache = cache
 
@@ -170,7 +165,7 @@ class Tensor(_Array, Generic[Element, Axes]):
         pairs = [pair for pair in zip(indices, self.strides, strict=False) if not _is(pair[0], 0)]
         terms = [binary("*", *pair) for pair in pairs]
         # Constants are added last, so that they go into the instruction's offset.
-        varying = _sum([term for term in terms if isinstance(term, Value)])
+        varying = total([term for term in terms if isinstance(term, Value)])
         return advance(self.ptr, varying, most) + sum(term for term in terms if not isinstance(term, Value))
 
 
@@ -208,90 +203,6 @@ class _Flat:
         return (index, *reversed(inner))
 
 
-class Registers(_Array):
-    """An array of one thread. Its elements are the values in `cells`, from `start` on."""
-
-    def __init__(
-        self, dtype: DType, shape: Sequence[int], cells: list[Any], start: Any, key: Hashable
-    ) -> None:
-        self.dtype = dtype
-        self.shape = tuple(shape)
-        self.strides = _row_major(self.shape)
-        self.cells = cells
-        self.start = start
-        self.key = key
-
-    def __iter__(self) -> Iterator[Any]:
-        return (self[index] for index in range(len(self)))
-
-    def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, slice):
-            return [self[index] for index in range(len(self))[key]]
-        given = self._indices(key)
-        place = self._place(given)
-        if len(given) < self.ndim:
-            return Registers(self.dtype, self.shape[len(given) :], self.cells, place, self.key)
-        return choose_from(self.cells, place) if isinstance(place, Value) else self.cells[place]
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        if isinstance(key, slice):
-            for index, each in zip(range(len(self))[key], value, strict=True):
-                self[index] = each
-            return
-        given = self._indices(key)
-        if len(given) < self.ndim:
-            self[key][:] = value
-        elif isinstance(place := self._place(given), Value):
-            replace_in(self.cells, place, convert(value, self.dtype))
-        else:
-            self.cells[place] = convert(value, self.dtype)
-
-    def _place(self, indices: Sequence[Any]) -> Any:
-        state = attempt()
-        state.unroll_for(*indices)
-        is_dynamic = any(isinstance(index, Value) for index in indices)
-        if is_dynamic and state.machine.has_local_memory and len(self.cells) > _MOST_CHOICES:
-            state.lessons.in_memory.add(self.key)
-            raise Rebuild
-        terms = [binary("*", self._position(each, at), self.strides[at]) for at, each in enumerate(indices)]
-        return _sum([self.start, *terms])
-
-
-def choose_from(items: Sequence[Any], index: Value) -> Any:
-    """`items[index]`, by a comparison with each place."""
-    index, chosen = as_index(index), items[0]
-    for place, item in enumerate(items[1:], 1):
-        chosen = select(binary("==", index, place), item, chosen)
-    return chosen
-
-
-def replace_in(items: list[Any], index: Value, value: Any) -> None:
-    """`items[index] = value`, by a comparison with each place."""
-    index = as_index(index)
-    items[:] = [select(binary("==", index, place), value, item) for place, item in enumerate(items)]
-
-
-def shared(dtype: DType, shape: int | Sequence[int] | None = None, *, align: int = 16) -> Any:
-    """A tensor in the block's shared memory. With no `shape`, a pointer to the launch's `shared=` bytes."""
-    dtype = named_type(dtype)
-    if shape is None:
-        return machine().shared(dtype, None, align)
-    sides = _fixed_shape(shape)
-    return Tensor(machine().shared(dtype, math.prod(sides), align), sides)
-
-
-def local(dtype: DType, shape: int | Sequence[int], *, fill: Any = 0) -> Any:
-    """An array of each thread's own, full of `fill`. It stays in registers if its indices are constants."""
-    state, dtype, sides = attempt(), named_type(dtype), _fixed_shape(shape)
-    first, key = convert(fill, dtype), state.visit(state.call)
-    if key not in state.lessons.in_memory:
-        return Registers(dtype, sides, [first] * math.prod(sides), 0, key)
-    array: Tensor[Any] = Tensor(machine().local(dtype, math.prod(sides)), sides)
-    for indices in itertools.product(*map(range, sides)):
-        array[indices] = first
-    return array
-
-
 def tensor(pointer: Any, shape: Any, strides: Sequence[Any] | None = None) -> Tensor[Any]:
     """The memory from `pointer` on as a tensor, which is contiguous unless it has `strides`."""
     if not is_pointer(pointer):
@@ -300,14 +211,6 @@ def tensor(pointer: Any, shape: Any, strides: Sequence[Any] | None = None) -> Te
     if strides is not None and len(strides) != len(sides):
         raise mistake("shape", f"{counted(len(sides), 'side')} can't have {counted(len(strides), 'stride')}")
     return Tensor(pointer, sides, strides and [as_index(stride) for stride in strides])
-
-
-def _fixed_shape(shape: Any) -> tuple[int, ...]:
-    sides = tuple(shape) if isinstance(shape, tuple | list) else (shape,)
-    if any(isinstance(side, Value) or as_index(side) < 1 for side in sides):
-        cure = "a parameter after `*` is fixed at compile time"
-        raise mistake("shape", f"the shape of an array is positive constants, got {shape!r}", cure)
-    return tuple(map(int, sides))
 
 
 def _sliced(chosen: slice, side: Any) -> tuple[Any, Any, int]:
@@ -332,7 +235,7 @@ def _is(value: Any, number: int) -> bool:
     return not isinstance(value, Value) and value == number
 
 
-def _row_major(shape: Sequence[Any]) -> tuple[Any, ...]:
+def row_major(shape: Sequence[Any]) -> tuple[Any, ...]:
     return tuple(_product(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
@@ -340,5 +243,5 @@ def _product(factors: Sequence[Any]) -> Any:
     return functools.reduce(functools.partial(binary, "*"), factors, 1)
 
 
-def _sum(terms: Sequence[Any]) -> Any:
+def total(terms: Sequence[Any]) -> Any:
     return functools.reduce(functools.partial(binary, "+"), terms, 0)

@@ -6,12 +6,10 @@ from typing import Any
 
 from asmgen.build.axes import AXES, Axes
 from asmgen.core.dtypes import s32
-from asmgen.core.targets import Target
+from asmgen.core.targets import MOST_THREADS, Target
 from asmgen.lang.context import SMALL, attempt, bounded, machine, most_of, removable
 from asmgen.lang.operators import binary
 from asmgen.lang.scalars import convert
-
-MOST_THREADS = 1024
 
 _MOST_BLOCKS = (1 << 32) - 1
 

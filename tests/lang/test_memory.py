@@ -4,6 +4,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+import asmgen
 from asmgen import lang
 from asmgen.lang import Constant, Ptr, Tensor, f16, f32, s32, u32
 
@@ -153,6 +154,18 @@ def test_a_constant_is_read_like_a_tensor(gpu, is_on_host):
     x, taps, y = np.arange(34, dtype=np.float32), np.float32([1, -2, 4]), np.zeros(32, np.float32)
     convolve.launch(x, taps if is_on_host else gpu.from_numpy(taps), y, grid=1, device=gpu)
     np.testing.assert_array_equal(y, np.correlate(x, taps) + np.resize(taps, 32))
+
+
+def test_constants_that_are_too_large_together_do_not_all_go_with_the_launch():
+    @lang.kernel(block=32)
+    def add(a: Constant[f32], b: Constant[f32], y: Tensor[f32]) -> None:
+        t = lang.thread_id.x
+        y[t] = a[t] + b[t + 768]
+
+    a, y = np.arange(800, dtype=np.float32), np.zeros(32, np.float32)
+    assert asmgen.check(add.for_arguments(a, -a, y).module("sm_80")) == []
+    add.launch(a, -a, y, grid=1, device="sim:sm_80")
+    np.testing.assert_array_equal(y, -768)
 
 
 @pytest.mark.parametrize(

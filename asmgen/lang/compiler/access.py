@@ -14,7 +14,8 @@ from asmgen.lang.context import attempt, machine, most_of
 from asmgen.lang.operators import as_index, binary, unary
 from asmgen.lang.ranges import Range, as_range
 from asmgen.lang.scalars import bitcast, common_type, convert, is_number, is_pointer, select, truth
-from asmgen.lang.tensors import Tensor, replace_in
+from asmgen.lang.storage import choose_from, replace_in
+from asmgen.lang.tensors import Tensor
 
 _METHODS = {"to": convert, "view": bitcast}
 
@@ -31,6 +32,7 @@ def _length(value: Any) -> int:
 
 
 def _require_own(owner: Any) -> None:
+    """Refuse to change a global under a run-time condition or loop."""
     if id(owner) in attempt().outside and len(machine().builder.body.scopes) > 1:
         message = f"this {type(owner).__name__} is not the kernel's own, so it can't change at run time"
         raise mistake("unsupported", message, "make a copy of it inside the kernel")
@@ -50,22 +52,13 @@ def get_item(owner: Any, key: Any) -> Any:
     if is_number(owner) and (isinstance(key, Value) or not hasattr(owner, "__getitem__")):
         message = f"{owner!r} is a number, and takes no index"
         raise mistake("index", message, "x[i] is a row only if x has more axes")
-    if isinstance(key, Value) and not _is_kernels(owner):
+    if isinstance(key, Value) and not _is_from_asmgen(owner):
         attempt().unroll_for(key)
         if isinstance(owner, list | tuple | range) or _is_table(owner):
-            return _entry(owner, key)
+            return choose_from(_as_lists(owner), _from_start(key, len(owner)), choose)
     if _is_table(owner) and isinstance(key, tuple) and any(isinstance(each, Value) for each in key):
         return functools.reduce(get_item, key, owner)
     return owner[constant_key(key) if isinstance(owner, dict) else key]
-
-
-def _entry(table: Any, index: Value) -> Any:
-    """`table[index]`, where the entries may be rows."""
-    index, rows = _from_start(index, len(table)), _as_lists(table)
-    chosen = rows[0]
-    for place, row in enumerate(rows[1:], 1):
-        chosen = choose(binary("==", index, place), row, chosen)
-    return chosen
 
 
 def _as_lists(table: Any) -> Any:
@@ -73,10 +66,12 @@ def _as_lists(table: Any) -> Any:
 
 
 def _is_table(owner: Any) -> bool:
+    """Whether it is an array of constants, such as NumPy's."""
     return hasattr(owner, "__array__")
 
 
 def _from_start(index: Value, length: int) -> Any:
+    """`index`, where a negative one counts from the end."""
     index = as_index(index)
     if most_of(index) is not None or index.dtype.family != "signed":
         return index
@@ -104,7 +99,7 @@ def constant_key(key: Any) -> Any:
 
 
 def set_item(owner: Any, key: Any, value: Any) -> None:
-    if not _is_kernels(owner):
+    if not _is_from_asmgen(owner):
         _require_own(owner)
     if is_pointer(owner):
         memory.store(binary("+", owner, key), convert(value, owner.element))
@@ -113,14 +108,15 @@ def set_item(owner: Any, key: Any, value: Any) -> None:
         replace_in(owner, _from_start(key, len(owner)), value)
     elif isinstance(owner, dict):
         owner[constant_key(key)] = value
-    elif isinstance(owner, list) or _is_kernels(owner) or is_tracked(owner):
+    elif isinstance(owner, list) or _is_from_asmgen(owner) or is_tracked(owner):
         owner[key] = value
     else:
         message = f"a kernel can't assign the items of a {type(owner).__name__}"
         raise mistake("unsupported", message, "an array that the kernel writes must be one of its parameters")
 
 
-def _is_kernels(owner: Any) -> bool:
+def _is_from_asmgen(owner: Any) -> bool:
+    """Whether it is a tensor or the like, which emits the code for its own items."""
     return type(owner).__module__.startswith("asmgen.")
 
 

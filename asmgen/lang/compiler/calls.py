@@ -24,7 +24,8 @@ from asmgen.lang.context import attempt
 from asmgen.lang.operators import PYTHON, binary, extreme, quotient_and_rest, unary
 from asmgen.lang.ranges import Range, as_range, loop
 from asmgen.lang.scalars import common_type, convert, is_number, require_number, truth
-from asmgen.lang.tensors import Registers, Tensor
+from asmgen.lang.storage import Registers
+from asmgen.lang.tensors import Tensor
 
 _NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _OF_NUMBERS = ("clip", "where")
@@ -131,7 +132,8 @@ def _extreme(which: str, *given: Any, key: Any = None) -> Any:
 def _total(symbol: str, values: Any, start: Any) -> Any:
     items = items_of(values)
     # Adding the usual 0 would cost an instruction that can't be folded, for the sake of -0.0.
-    skips = items and isinstance(items[0], Value) and type(start) is int and start == (symbol == "*")
+    is_neutral = type(start) is int and start == (1 if symbol == "*" else 0)
+    skips = is_neutral and items and isinstance(items[0], Value)
     first = unary("+", items.pop(0)) if skips else start
     return functools.reduce(functools.partial(binary, symbol), items, first)
 

@@ -145,7 +145,7 @@ class Expressions:
             if at + 1 == len(node.ops):
                 return holds
             rest = node.comparators[at + 1 :]
-            return self._both(node, holds, holds, lambda: onwards(right, at + 1), True, rest)
+            return self._and_or(node, holds, holds, lambda: onwards(right, at + 1), True, rest)
 
         return onwards(self.run(node.left), 0)
 
@@ -158,13 +158,13 @@ class Expressions:
             if not rest:
                 return value
             condition = self.frame.at(node, truth, value)
-            return self._both(
+            return self._and_or(
                 node, condition, value, lambda: onwards(at + 1), isinstance(node.op, ast.And), rest
             )
 
         return onwards(0)
 
-    def _both(
+    def _and_or(
         self, node: Node, condition: Any, first: Any, rest: Thunk, is_and: bool, nodes: list[ast.expr]
     ) -> Any:
         """`first and rest()`, or `first or rest()`. `condition` is the truth of `first`."""

@@ -63,6 +63,7 @@ class _Slot(NamedTuple):
 
 
 def _install(holder: Holder, key: Any, plan: plans.Plan, state: Snapshot) -> _Slot:
+    """Put the joined value, in the registers that `plan` calls for, at `key` of `holder`."""
     if isinstance(plan, Unusable) and not holder.is_frame:
         raise mistake("variable", f"an item of {_name(holder, key)} {plan.reason}", plan.cure)
     slot = _Slot(holder, key, plan, [])
@@ -125,6 +126,7 @@ def _register(value: Any) -> str | None:
 
 
 def _lasting(overwritten: Sequence[Var] = ()) -> plans.Lasts:
+    """The test of whether a register is in scope here, and is not among the `overwritten`."""
     scopes, names = machine().builder.body.scopes, set(map(_register, overwritten))
     return lambda register: register.scope in scopes and _register(register) not in names
 
@@ -211,9 +213,8 @@ class Carried:
             is_changed = is_first and not holder.is_frame and holder.path[0] in changed
             for item in holder.places:
                 path, value = (*holder.path, item), before.get(holder, item)
-                if (is_changed and not isinstance(value, list)) or (
-                    is_first and self._is_bound(holder, item)
-                ):
+                is_assigned = is_changed and not isinstance(value, list)
+                if is_assigned or (is_first and self._is_bound(holder, item)):
                     self._plans[path] = plans.guess(value, before)
                 if (plan := self._plans.get(path)) and plans.fits(plan, value, before):
                     self._slots[path] = _install(holder, item, plan, before)

@@ -17,7 +17,8 @@ from asmgen.lang.compiler.frames import Unusable
 from asmgen.lang.compiler.snapshots import UNBOUND, Snapshot
 from asmgen.lang.context import machine
 from asmgen.lang.scalars import is_number, is_pointer, joint_type, plain
-from asmgen.lang.tensors import Registers, Tensor
+from asmgen.lang.storage import Registers
+from asmgen.lang.tensors import Tensor
 
 Plan = Any
 Arrival = tuple[Any, Snapshot]
@@ -42,27 +43,23 @@ class Parts(NamedTuple):
     plans: tuple[Plan, ...]
 
 
-def _opened(value: Any, state: Snapshot) -> tuple[Any, Sequence[Any]] | None:
+def _taken_apart(value: Any, state: Snapshot) -> tuple[Any, Sequence[Any]] | None:
     """The kind and the parts of a value that has some."""
     if isinstance(value, tuple | list):
         return (type(value), len(state.contents(value))), state.contents(value)
     if isinstance(value, dict):
         return (dict, *state.contents(value)), list(state.contents(value).values())
     if isinstance(value, Tensor):
-        return (Tensor, value.ndim, value.is_contiguous, value.cache), [
-            value.ptr,
-            *value.shape,
-            *value.strides,
-        ]
+        kind = Tensor, value.ndim, value.is_contiguous, value.cache
+        return kind, [value.ptr, *value.shape, *value.strides]
     if isinstance(value, Registers):
-        return (Registers, value.dtype, value.shape, len(value.cells)), [
-            value.start,
-            *state.contents(value.cells),
-        ]
+        cells = state.contents(value.cells)
+        return (Registers, value.dtype, value.shape, len(value.cells)), [value.start, *cells]
     return None
 
 
-def _closed(like: Any, parts: list[Any]) -> Any:
+def _put_together(like: Any, parts: list[Any]) -> Any:
+    """A value of the kind of `like`, made of `parts`."""
     if isinstance(like, Tensor):
         made: Tensor[Any] = Tensor(
             parts[0], parts[1 : like.ndim + 1], parts[like.ndim + 1 :], None, like.cache
@@ -85,7 +82,7 @@ def plan_for(arrivals: Sequence[Arrival], lasts: Lasts) -> Plan:
             return _NOT_ALWAYS if value is UNBOUND else value
     if all(map(is_number, values)) or all(map(is_pointer, values)):
         return _plan_for_scalars(values, lasts)
-    opened = [_opened(value, state) for value, state in arrivals]
+    opened = [_taken_apart(value, state) for value, state in arrivals]
     if opened[0] is None:
         return None if all(_is_same(first, value) for value in values) else _mismatch(values)
     if any(each is None or each[0] != opened[0][0] for each in opened):
@@ -140,7 +137,7 @@ def guess(value: Any, state: Snapshot) -> Plan:
     if isinstance(value, Value):
         return None if isinstance(value, Var) else value.dtype
     if isinstance(value, tuple | list):
-        kind, parts = _opened(value, state) or ((), ())
+        kind, parts = _taken_apart(value, state) or ((), ())
         return Parts(kind, tuple(guess(part, state) for part in parts))
     return pred if isinstance(value, bool) else f32 if isinstance(value, float) else None
 
@@ -148,7 +145,7 @@ def guess(value: Any, state: Snapshot) -> Plan:
 def fits(plan: Plan, value: Any, state: Snapshot) -> bool:
     """Whether `value` has the structure that `plan` was made for."""
     if isinstance(plan, Parts):
-        opened = _opened(value, state)
+        opened = _taken_apart(value, state)
         pairs = zip(plan.plans, opened[1], strict=True) if opened and opened[0] == plan.kind else None
         return pairs is not None and all(fits(*pair, state) for pair in pairs)
     if isinstance(plan, PointerPlan):
@@ -163,7 +160,7 @@ def allocate(plan: Plan, arrival: Arrival, name: str | None, variables: list[Var
         return value if plan is None else plan
     if isinstance(plan, Parts):
         pairs = zip(plan.plans, _parts(value, state), strict=True)
-        return _closed(value, [allocate(each, (part, state), name, variables) for each, part in pairs])
+        return _put_together(value, [allocate(each, (part, state), name, variables) for each, part in pairs])
     variables.append(machine().builder.variable(plan.dtype if isinstance(plan, PointerPlan) else plan, name))
     held = variables[-1].frozen()
     return machine().pointer(held, plan.element, plan.space) if isinstance(plan, PointerPlan) else held
@@ -180,6 +177,6 @@ def leaves(plan: Plan, arrival: Arrival) -> Iterator[Any]:
 
 
 def _parts(value: Any, state: Snapshot) -> Sequence[Any]:
-    opened = _opened(value, state)
+    opened = _taken_apart(value, state)
     assert opened is not None
     return opened[1]

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from asmgen.build import Value
 from asmgen.build.context import mistake
 from asmgen.lang.compiler.frames import Frame
-from asmgen.lang.tensors import Registers
+from asmgen.lang.storage import Registers
 
 UNBOUND = object()
 

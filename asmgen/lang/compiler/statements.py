@@ -22,6 +22,7 @@ from asmgen.lang.ranges import Range, as_range
 from asmgen.lang.scalars import convert, is_number
 
 _MOST_UNROLLED_UNASKED = 1024
+"""A loop over a longer range stays a loop, even if its body needs the counter as a constant."""
 _MOST_UNROLLED = 100_000
 _END = object()
 
@@ -208,6 +209,7 @@ class Statements(Expressions):
             raise Rebuild from None
 
     def _count(self, node: ast.For, counted: Range, can_unroll: bool) -> bool:
+        """Go through a range in a run-time loop."""
         frame = self.frame
         frame.at(node, flow.open_exits, frame, jumps_from(node))
         counter = frame.at(node, Counter, counted, getattr(node.target, "id", None))
@@ -237,11 +239,11 @@ class Statements(Expressions):
         frame, scopes = self.frame, machine().builder.body.scopes
         entry = frame.at(node, flow.entry_to, frame) if hasattr(items, "gi_frame") else None
         outer = scopes.copy()
-        rest = iter(lambda: (frame.at(node, next, items, _END),), None)
-        passes = (item for (item,) in itertools.takewhile(lambda each: each[0] is not _END, rest))
+        passes = self._advanced(node, items)
         first = list(itertools.islice(passes, 1))
         if entry is None or len(scopes) == len(outer):
             return self._unroll(node, itertools.chain(first, passes))
+        # The generator has opened a loop. What that carries is set up as if from outside it.
         inner, scopes[:] = scopes.copy(), outer
         carried = frame.at(node, flow.carry, frame, node, entry)
         scopes[:] = inner
@@ -254,7 +256,13 @@ class Statements(Expressions):
         frame.at(node, carried.close)
         return self.block(node.orelse)
 
+    def _advanced(self, node: ast.For, items: Iterator[Any]) -> Iterator[Any]:
+        """`items`, with the errors and the code of each step laid to the loop's line."""
+        while (item := self.frame.at(node, next, items, _END)) is not _END:
+            yield item
+
     def _unroll(self, node: ast.For, items: Iterator[Any]) -> bool:
+        """Emit the loop's body once for each of `items`."""
         frame, path, jumps = self.frame, self.frame.path, jumps_from(*node.body)
         end, is_reached = flow.Exit(frame, "break", "break" in jumps), True
         for place, item in enumerate(items):
