@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from asmgen import Device, KernelFault, LaunchError, UsageError, ptx, sim
-from asmgen.ptx import Ptr, ctaid, f16, f32, nctaid, s32, tid, u32, u64
+from asmgen.ptx import Ptr, b8, ctaid, f16, f32, f64, nctaid, s32, tid, u32, u64
+from asmgen.ptx.dsl.printing import vprintf
 from asmgen.ptx.ops import bar, ld
 from tests.mistakes import blamed
 
@@ -108,6 +109,28 @@ def test_printf_prints_as_c_does(device, capfd):
     kernel.launch(1.5, 1 << 40, grid=1, device=device)
     device.synchronize()
     assert capfd.readouterr().out == "4294967295| 1.50|10000000000|-1 |1.5|A|100%|é\ndone\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "printed"),
+    [
+        ("%c|%3c", [0x141, -191], "A|  A"),
+        ("%#o|%#o|%#x|%#6.4o", [15, 0, 0, 15], "017|0|0|  0017"),
+        ("%12a|%A", [1.5, 1.5], "    0x1.8p+0|0X1.8P+0"),
+        ("%hhd|%hx|%.*d", [200, -1, -1, 5], "-56|ffff|5"),
+    ],
+)
+def test_the_simulator_follows_c_where_python_formats_otherwise(text, values, printed, capsys):
+    @ptx.kernel(block=1)
+    def kernel():
+        kind = f64 if isinstance(values[0], float) else s32
+        arguments = ptx.local(kind, len(values))
+        for at, value in enumerate(values):
+            arguments[at] = value
+        vprintf(ptx.variable("global", b8, len(text) + 1, initial=f"{text}\0".encode()), arguments.cast(b8))
+
+    kernel.launch(grid=1, device=SIM)
+    assert capsys.readouterr().out == printed
 
 
 @pytest.mark.parametrize(

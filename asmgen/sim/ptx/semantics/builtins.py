@@ -14,6 +14,10 @@ from asmgen.sim.ptx.semantics.calls import BUILTINS
 from asmgen.sim.ptx.strand import Strand
 
 _CONVERSION = re.compile(r"%([-+ #0]*)(\d*|\*)(\.\d*|\.\*)?(hh|h|ll|l|z)?([diouxXcfFeEgGaAps%])")
+_INTEGER_BITS = {"hh": 8, "h": 16, "": 32, "l": 64, "ll": 64, "z": 64}
+
+_HEAP_BYTES = 8 << 20
+"""What the driver sets aside for `malloc` unless it is told otherwise."""
 
 
 class _Reader:
@@ -42,23 +46,44 @@ def _addresses(rows: Array) -> list[int]:
 
 
 def _format(strand: Strand, text: str, arguments: _Reader) -> str:
+    """What C's `printf` makes of `text`."""
+
     def convert(conversion: re.Match[str]) -> str:
         flags, width, precision, length, letter = conversion.groups("")
         if letter == "%":
             return "%"
         width = str(arguments.take("i")) if width == "*" else width
-        precision = f".{arguments.take('i')}" if precision == ".*" else precision
-        form = f"%{flags}{width}{precision}"
+        if precision == ".*":
+            digits = arguments.take("i")
+            precision = f".{digits}" if digits >= 0 else ""
+        padded = f"%{flags}{width}s"
         if letter == "s":
-            return f"{form}s" % _Reader(strand, arguments.take("Q")).string()
+            return f"%{flags}{width}{precision}s" % _Reader(strand, arguments.take("Q")).string()
+        if letter == "c":
+            return padded % bytes([arguments.take("i") & 0xFF]).decode(errors="replace")
         if letter == "p":
-            return f"%{flags}{width}s" % hex(arguments.take("Q"))
+            return padded % hex(arguments.take("Q"))
         if letter in "aA":
-            return re.sub(r"\.?0*p", "p", float(arguments.take("d")).hex())
-        code = "d" if letter in "fFeEgG" else "q" if length in ("l", "ll", "z") else "i"
-        return f"{form}{letter}" % arguments.take(code.upper() if letter in "ouxX" else code)
+            text = re.sub(r"\.?0*p", "p", float(arguments.take("d")).hex())
+            return padded % (text.upper() if letter == "A" else text)
+        if letter in "fFeEgG":
+            return f"%{flags}{width}{precision}{letter}" % arguments.take("d")
+        value = arguments.take("q" if _INTEGER_BITS[length] == 64 else "i")
+        return _integer(value, _INTEGER_BITS[length], flags, width, precision, letter)
 
     return _CONVERSION.sub(convert, text)
+
+
+def _integer(value: int, bits: int, flags: str, width: str, precision: str, letter: str) -> str:
+    value &= (1 << bits) - 1
+    if letter in "di" and value >> (bits - 1):
+        value -= 1 << bits
+    if "#" in flags and (letter == "o" or not value):
+        # Python would write 0o17 and 0x0, where C writes 017 and 0.
+        flags = flags.replace("#", "")
+        if value:
+            precision = f".{max(len(f'{value:o}') + 1, int(precision[1:] or 0))}"
+    return f"%{flags}{width}{precision}{letter}" % value
 
 
 def _print(strand: Strand, arguments: list[Array]) -> list[Array]:
@@ -82,7 +107,7 @@ def _fail_assertion(strand: Strand, arguments: list[Array]) -> list[Array]:
 def _allocate(strand: Strand, arguments: list[Array]) -> list[Array]:
     heap = strand.machine.launch.heap
     addresses = [
-        heap.allocate(size, "memory from malloc")[0] if size < 1 << 23 else 0
+        heap.allocate(size, "memory from malloc")[0] if size < _HEAP_BYTES else 0
         for size in _addresses(arguments[0])
     ]
     return [np.array(addresses, np.uint64)[:, None].view(np.uint8)]
