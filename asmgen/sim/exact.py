@@ -73,6 +73,15 @@ def narrow_multiply_add(a: Array, b: Array, c: Array) -> Exact:
     return _two_sum(a * b, c)
 
 
+def multiply_add(a: Array, b: Array, c: Array, *, is_double: bool, rounds_down: bool) -> Exact:
+    """a·b + c, for operands that are f64s or else narrower. Terms that cancel give -0 if it `rounds_down`."""
+    compute = fused_multiply_add if is_double else narrow_multiply_add
+    if not rounds_down:
+        return compute(a, b, c)
+    value, error, scale = compute(-a, b, -c)
+    return Exact(-value, -error, scale)
+
+
 def to_odd(number: Exact) -> Array:
     """The value, or its neighbour if that has an odd last bit and the number lies between them.
 

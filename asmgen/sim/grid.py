@@ -99,6 +99,10 @@ class Batch:
         """All but those that only pad a block's last warp."""
         return np.flatnonzero(np.arange(self.size) % self.stride < math.prod(self.grid.block))
 
+    def group_start(self, threads: Any, width: int) -> Any:
+        """The first thread in the warp or warpgroup of `width` of each. Groups start afresh in each block."""
+        return threads - threads % self.stride % width
+
     def name(self, thread: int) -> str:
         return self.grid.name_agent(self.first_agent + thread)
 

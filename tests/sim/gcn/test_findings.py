@@ -310,7 +310,14 @@ def test_what_is_not_simulated_does_no_harm_until_it_is_reached():
     run("s_branch done\ns_setvskip 0, 0\ndone:")
 
 
-@pytest.mark.parametrize("data", [".uleb128 300", ".zero 1 << 40", ".fill . - k, 4"])
-def test_data_that_is_not_laid_out_is_refused_at_once(data):
-    with pytest.raises(AssemblyError, match="does not lay out"):
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (".uleb128 300", "does not lay out"),
+        (".fill . - k, 4", "does not lay out"),
+        (".zero 1 << 40", "limit of 256 MB"),
+    ],
+)
+def test_data_that_is_not_laid_out_is_refused_at_once(data, words):
+    with pytest.raises(AssemblyError, match=words):
         run("", data=data)

@@ -44,13 +44,8 @@ def fused(rounding: Rounding, a: Array, b: Array, c: Array) -> Exact | Array:
 
 
 def exactly_fused(rounding: Rounding, a: Array, b: Array, c: Array) -> Exact:
-    multiply_add = exact.fused_multiply_add if a.itemsize == 8 else exact.narrow_multiply_add
-    a, b, c = _doubles(a, b, c)
-    if rounding is not Rounding.DOWN:
-        return multiply_add(a, b, c)
-    # Terms that cancel give -0 in this rounding alone.
-    value, error, scale = multiply_add(-a, b, -c)
-    return Exact(-value, -error, scale)
+    rounds_down = rounding is Rounding.DOWN
+    return exact.multiply_add(*_doubles(a, b, c), is_double=a.itemsize == 8, rounds_down=rounds_down)
 
 
 def _add(rounding: Rounding, a: Array, b: Array) -> Exact | Array:

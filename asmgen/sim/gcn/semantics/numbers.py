@@ -152,7 +152,7 @@ _ON_GFX942 = {"fp8": UnsignedZero(Format(4, 3, "none")), "bf8": UnsignedZero(For
 
 
 class Type(NamedTuple):
-    """`count` elements side by side. The values of more than one have a first axis for them."""
+    """`size` elements side by side. The values of more than one have a first axis for them."""
 
     element: Integer | Float
     size: int

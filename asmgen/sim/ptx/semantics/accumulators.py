@@ -46,7 +46,7 @@ class Warpgroups(Unit):
 
     def of(self, strand: Strand) -> list[tuple[Warpgroup, slice]]:
         """Each warpgroup that `strand` has threads of, with their positions."""
-        firsts = strand.threads - strand.threads % self.machine.batch.stride % WARPGROUP
+        firsts = self.machine.batch.group_start(strand.threads, WARPGROUP)
         distinct, starts = (found.tolist() for found in np.unique(firsts, return_index=True))
         spans = map(slice, starts, [*starts[1:], len(firsts)])
         return [(self._by_first[first], span) for first, span in zip(distinct, spans, strict=True)]
@@ -74,9 +74,8 @@ def _watching(line: Line, reads: set[Slot], writes: set[Slot]) -> Line:
     is_copy = _is_copy(line) and bool(reads)
 
     def step(strand: Strand) -> Threads | None:
-        for warpgroup, at in (
-            strand.machine.unit(Warpgroups).of(strand) if strand.machine.launch.is_checked else ()
-        ):
+        machine = strand.machine
+        for warpgroup, at in machine.unit(Warpgroups).of(strand) if machine.launch.is_checked else ():
             for hold in warpgroup.holds:
                 if is_copy and reads <= hold.writes:
                     hold.writes = hold.writes | writes

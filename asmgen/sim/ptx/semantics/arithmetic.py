@@ -8,7 +8,6 @@ import functools
 import numpy as np
 
 from asmgen.sim import exact
-from asmgen.sim.exact import Exact
 from asmgen.sim.findings import Unsupported
 from asmgen.sim.floats import BF16, F16, F32, F64, Format, Rounding, format_of
 from asmgen.sim.grid import Array
@@ -88,15 +87,8 @@ def _general(name: str, mode: Mode, result: Format, sources: list[Format]) -> Fu
 
 
 def _sum(name: str, mode: Mode, result: Format) -> Function:
-    multiply_add = exact.fused_multiply_add if result is F64 else exact.narrow_multiply_add
-
-    def fused(a: Array, b: Array, c: Array) -> Exact:
-        if mode.rounding is not Rounding.DOWN:
-            return multiply_add(a, b, c)
-        # Terms that cancel give -0 in this mode alone.
-        value, error, scale = multiply_add(-a, b, -c)
-        return Exact(-value, -error, scale)
-
+    rounds_down = mode.rounding is Rounding.DOWN
+    fused = functools.partial(exact.multiply_add, is_double=result is F64, rounds_down=rounds_down)
     if name in ("add", "sub"):
         return lambda a, b: fused(b, np.full_like(b, 1 if name == "add" else -1), a)
     return fused

@@ -41,8 +41,7 @@ def aligned(step: Step, width: int = LANES) -> Step:
     def gathered(strand: Strand) -> Threads | None:
         machine = strand.machine
         stride = machine.batch.stride
-        # A block's last group may be short, so groups are numbered block by block.
-        starts = strand.threads - strand.threads % stride % width
+        starts = machine.batch.group_start(strand.threads, width)
         first, where, present = np.unique(starts, return_inverse=True, return_counts=True)
         if present.min() == width:
             machine.unit(Bypasses).meet(strand.threads)
@@ -138,7 +137,7 @@ class Convergence(Unit):
             return Wait(reason, "give a mask of just the lanes that reach it", "divergence")
         if (width := self.widths.get(strand.line)) is None:
             return None
-        start = first - first % machine.batch.stride % width
+        start = machine.batch.group_start(first, width)
         end = min(start + width, first - first % machine.batch.stride + machine.batch.stride)
         present = np.count_nonzero((strand.threads >= start) & (strand.threads < end))
         if present == np.count_nonzero(machine.is_live[start:end]):

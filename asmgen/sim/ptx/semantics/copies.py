@@ -85,13 +85,10 @@ def copy(site: Site) -> Step:
         for length, at in groups(lengths):
             if length > size:
                 raise strand.fault("out-of-bounds", at[0], f"asks for {length} bytes in a copy of {size}")
-            found = (
-                machine.spaces.locate(
-                    strand, "global", source.read(strand)[at], length, align=size, owners=at
-                )
-                if length
-                else ()
-            )
+            if not length:
+                continue
+            addresses = source.read(strand)[at]
+            found = machine.spaces.locate(strand, "global", addresses, length, align=size, owners=at)
             for region, part, offsets in found:
                 touch = Touch(reading, strand.threads[at[part]], region, offsets, operation)
                 rows[at[part], :length] = machine.monitor.load(touch, length)

@@ -24,7 +24,7 @@ def by_whole_groups(step: Step, width: int = LANES) -> Step:
     """`step`, which needs every thread of each warp or warpgroup, since each holds a part of a matrix."""
 
     def checked(strand: Strand) -> Threads | None:
-        starts = strand.threads - strand.threads % strand.machine.batch.stride % width
+        starts = strand.machine.batch.group_start(strand.threads, width)
         first, counts = np.unique(starts, return_index=True, return_counts=True)[1:]
         if counts.min() < width:
             deed = f"runs a matrix instruction with only {counts.min()} of the {width} threads that it takes"

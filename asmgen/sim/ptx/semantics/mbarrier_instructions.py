@@ -19,7 +19,7 @@ from asmgen.sim.ptx.strand import Strand
 _LARGEST_COUNT = (1 << 20) - 1
 
 
-def _plain(site: Site) -> Address:
+def _barrier_address(site: Site) -> Address:
     if site["multicast"] or site["phase_type"] or site["version"] == "layout::v1":
         raise Unsupported(site.instruction.opcode)
     return site.address("barrier")
@@ -27,7 +27,7 @@ def _plain(site: Site) -> Address:
 
 @semantics("mbarrier.init")
 def initialize(site: Site) -> Step:
-    address, counts, access = _plain(site), site.source("count"), site.access(writes=True)
+    address, counts, access = _barrier_address(site), site.source("count"), site.access(writes=True)
 
     def step(strand: Strand) -> None:
         machine, barriers = strand.machine, strand.machine.unit(MBarriers)
@@ -54,7 +54,7 @@ def initialize(site: Site) -> Step:
 
 @semantics("mbarrier.inval")
 def invalidate(site: Site) -> Step:
-    address = _plain(site)
+    address = _barrier_address(site)
 
     def step(strand: Strand) -> None:
         barriers = strand.machine.unit(MBarriers)
@@ -73,7 +73,7 @@ def count_bytes(site: Site) -> Step:
             barrier.count_bytes(strand.origin, **{side: int(sizes(strand)[at].sum())})
         strand.machine.scheduler.changed()
 
-    return on_barriers(_plain(site), act)
+    return on_barriers(_barrier_address(site), act)
 
 
 @semantics(*[f"mbarrier.{name}{tx}" for name in ("arrive", "arrive_drop") for tx in ("", ".expect_tx")])
@@ -95,7 +95,7 @@ def arrive(site: Site) -> Step:
             machine.unit(Tenancy).visit(Touch(access, strand.threads, machine.spaces.shared, offsets))
         write(strand, states)
 
-    return on_barriers(_plain(site), act)
+    return on_barriers(_barrier_address(site), act)
 
 
 @semantics(*[f"mbarrier.{name}{how}" for name in ("test_wait", "try_wait") for how in ("", ".parity")])
@@ -118,7 +118,7 @@ def wait(site: Site) -> Step:
                 barriers.let_through(strand.only(at[done]), barrier, by_parity)
         write(strand, is_done)
 
-    return on_barriers(_plain(site), act)
+    return on_barriers(_barrier_address(site), act)
 
 
 @semantics("mbarrier.pending_count")

@@ -244,9 +244,12 @@ class MBarriers(Unit):
         return note, last.origin
 
     def want(self, strand: Strand, offset: int, parity: Array | int) -> None:
-        """Remember what `strand` is waiting for, or with an `offset` of -1, that it no longer is."""
+        """Remember what `strand` is waiting for, so that a deadlock can be explained."""
         for row, value in zip(self._wanting, (offset, strand.line, parity), strict=True):
             row[strand.select] = value
+
+    def stop_wanting(self, strand: Strand) -> None:
+        self.want(strand, -1, -1)
 
     def name(self, offset: int) -> str:
         return f"the mbarrier at {self.machine.spaces.shared.describe(offset)}"
@@ -289,7 +292,7 @@ def on_barriers(address: Address, act: Callable[[Strand, MBarriers, Array], None
         offsets = barriers.offsets(strand, address)
         is_made = barriers.are_made(strand, offsets)
         if is_made.any():
-            barriers.want(strand.only(is_made), -1, -1)
+            barriers.stop_wanting(strand.only(is_made))
             act(strand.only(is_made), barriers, offsets[is_made])
         return strand.park(~is_made)
 

@@ -37,7 +37,7 @@ class RegisterPool(Unit):
     def warpgroup(self, thread: int) -> Threads:
         """The threads of the thread's warpgroup that have not exited."""
         stride = self.machine.batch.stride
-        first = thread - thread % stride % WARPGROUP
+        first = self.machine.batch.group_start(thread, WARPGROUP)
         end = min(first + WARPGROUP, first - first % stride + stride)
         return first + np.flatnonzero(self.machine.is_live[first:end])
 

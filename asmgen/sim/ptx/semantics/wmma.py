@@ -55,20 +55,22 @@ def tiled(rows: int, columns: int, run: int, bands: int) -> Layout:
     return Layout((rows, columns), (8 * (bands * tile + band) + group, run * (4 * across + member) + within))
 
 
-def _toucher(
-    site: Site, access: Access
-) -> tuple[int, int, Callable[[Strand], Iterator[tuple[Touch, Array | slice]]]]:
-    """The size of a fragment's pieces, how many a lane has, and what gives the accesses to them in order."""
+class _Pieces(NamedTuple):
+    """A lane's fragment moves as pieces of `size` bytes. `touches` gives the accesses, in order."""
+
+    size: int
+    per_lane: int
+    touches: Callable[[Strand], Iterator[tuple[Touch, Array | slice]]]
+
+
+def _pieces(site: Site, access: Access) -> _Pieces:
     sides, (dtype,) = shape_and_types(site)
     layout = layout_of(site.words[2], sides, dtype)
     (_, length), (lines, positions) = layout if "row" in site else layout.transposed
     # Elements below a byte always run along their line, a register at a time.
     packing = 32 // dtype.bits if dtype.bits < 8 else 1
-    size, lines, within = (
-        packing * dtype.bits // 8,
-        lines[:, ::packing],
-        positions[:, ::packing] * dtype.bits // 8,
-    )
+    size = packing * dtype.bits // 8
+    lines, within = lines[:, ::packing], positions[:, ::packing] * dtype.bits // 8
     address, stride = site.address("address"), site.source("stride") if site.has("stride") else None
     alignment = min(_LINE_ALIGNMENT, length * dtype.bits // 8)
 
@@ -90,12 +92,12 @@ def _toucher(
         ):
             yield Touch(access, strand.threads[owners[at]], region, offsets), at
 
-    return size, lines.shape[1], touches
+    return _Pieces(size, lines.shape[1], touches)
 
 
 @semantics("wmma.load.a", "wmma.load.b", "wmma.load.c")
 def load(site: Site) -> Step:
-    write, (size, count, touches) = site.destination("d"), _toucher(site, site.access(reads=True))
+    write, (size, count, touches) = site.destination("d"), _pieces(site, site.access(reads=True))
 
     def step(strand: Strand) -> None:
         order = strand.machine.order
@@ -112,7 +114,7 @@ def load(site: Site) -> Step:
 
 @semantics("wmma.store.d")
 def store(site: Site) -> Step:
-    read, (size, _, touches) = site.source("d"), _toucher(site, site.access(writes=True))
+    read, (size, _, touches) = site.source("d"), _pieces(site, site.access(writes=True))
 
     def step(strand: Strand) -> None:
         machine = strand.machine
