@@ -43,6 +43,8 @@ class Virtualised(NamedTuple):
 
 
 class _Sets:
+    """Disjoint sets, each known by one of its members."""
+
     def __init__(self) -> None:
         self._parents: dict[Hashable, Hashable] = {}
 
@@ -61,25 +63,8 @@ def virtualised(kernel: Function, seed: int = 0) -> Virtualised:
     machine = Machine(module.target, structure.wave_size(module, kernel.name) or module.target.lanes)
     body = Body(module, kernel.statements, machine, is_kernel=True)
     callee = _callee(kernel, machine)
-    whole = body.program(callee)
-    ops = list(whole.ops[:-1])
-    calls = [at for at, bound in enumerate(body.bounds.values()) if "call" in bound.variant.subjects("flow")]
-    for index in calls:
-        ops[index] = ops[index]._replace(reads=ops[index].reads[:1] + ops[index].writes)
-    groups = _Sets()
-    for file in FILES:
-        _join_webs(Program(ops, whole.mask, whole.starts_full), file, calls, groups)
-
-    # The registers of one operand must stay together, so their webs make one virtual register.
-    mentions = []
-    for index, bound in enumerate(body.bounds.values()):
-        for operand in bound.all_operands:
-            if isinstance(register := operand.value, Register) and register.file in FILES:
-                sides = "r" * (operand.role != "out") + "w" * operand.is_written
-                keys = [(index, side, register.file, n) for side in sides for n in register.numbers]
-                for key in keys:
-                    groups.join(key, keys[0])
-                mentions.append((keys[0], register))
+    groups = _webs(body, callee)
+    mentions = _join_operands(body, groups)
     members = defaultdict(list)
     for key, register in mentions:
         members[groups.find(key)].append(register.first)
@@ -101,6 +86,33 @@ def virtualised(kernel: Function, seed: int = 0) -> Virtualised:
     ]
     llvm = Usage(*map(max, body.named, callee or Usage()))
     return Virtualised("\n".join(lines) + "\n", machine.wave, llvm, callee)
+
+
+def _webs(body: Body, callee: Usage | None) -> _Sets:
+    """The reads and writes of each register, in sets that pass a value to one another."""
+    whole = body.program(callee)
+    ops = list(whole.ops[:-1])
+    calls = [at for at, bound in enumerate(body.bounds.values()) if "call" in bound.variant.subjects("flow")]
+    for index in calls:
+        ops[index] = ops[index]._replace(reads=ops[index].reads[:1] + ops[index].writes)
+    webs = _Sets()
+    for file in FILES:
+        _join_webs(Program(ops, whole.mask, whole.starts_full), file, calls, webs)
+    return webs
+
+
+def _join_operands(body: Body, webs: _Sets) -> list[tuple[Hashable, Register]]:
+    """Join the webs of each operand, whose registers must stay together. Gives each with a key to its set."""
+    mentions: list[tuple[Hashable, Register]] = []
+    for index, bound in enumerate(body.bounds.values()):
+        for operand in bound.all_operands:
+            if isinstance(register := operand.value, Register) and register.file in FILES:
+                sides = "r" * (operand.role != "out") + "w" * operand.is_written
+                keys = [(index, side, register.file, n) for side in sides for n in register.numbers]
+                for key in keys:
+                    webs.join(key, keys[0])
+                mentions.append((keys[0], register))
+    return mentions
 
 
 def _callee(kernel: Function, machine: Machine) -> Usage | None:

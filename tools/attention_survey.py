@@ -20,6 +20,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from asmgen import Device
 from asmgen.bench import time_in_turn
+from asmgen.bench.measurement import copies_needed
 from asmgen.kernels import attention
 from asmgen.kernels.attention.reference import ALLOWED_STEPS
 
@@ -40,7 +41,6 @@ SETS = {
 _DEFAULT = ["decoding", "short"]
 _PEERS = {"cuDNN": SDPBackend.CUDNN_ATTENTION, "flash": SDPBackend.FLASH_ATTENTION}
 _CASE = re.compile(r"(\d+)x(\d+)(?:/(\d+))?x(\d+)x(\d+)x(\d+)(?:/(\d+))?((?:,causal|,f16|,strided)*)")
-_MOST_COPIES = 64
 _CHECKED_QUERIES = 48
 
 
@@ -76,7 +76,7 @@ class Case(NamedTuple):
                 return draw(batches, length, heads, size).transpose(1, 2)
             return draw(batches, heads, length, size)
 
-        count = min(max(math.ceil(device.l2_bytes / sum(map(math.prod, self.shapes))), 2), _MOST_COPIES)
+        count = copies_needed(self.dtype.itemsize * sum(map(math.prod, self.shapes)), device)
         return [[normal(*shape) for shape in self.shapes] for _ in range(count)]
 
 

@@ -28,26 +28,30 @@ HEADERS = "".join(f"#include <{name}.h>\n" for name in ("assert", "cuda", "errno
 WORD = r"\b[A-Za-z]\w*"
 
 
-def said(*command):
+def output_of(*command: str | Path) -> str:
     done = subprocess.run(command, capture_output=True, text=True)
     return done.stdout + done.stderr
 
 
-def main():
+def main() -> None:
     nvcc = find_program("nvcc")
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "names.cu")
         source.write_text(HEADERS)
-        macros = re.findall(rf"^#define ({WORD})", said(nvcc, "-E", "-Xcompiler=-dM", source), re.M)
+        macros = re.findall(rf"^#define ({WORD})", output_of(nvcc, "-E", "-Xcompiler=-dM", source), re.M)
         words = {*KEYWORDS.split(), *macros}
-        tried = sorted(set(re.findall(WORD, said(nvcc, "-E", source))) - words)
+        tried = sorted(set(re.findall(WORD, output_of(nvcc, "-E", source))) - words)
         # A use finds the overloads too, which a definition may join without complaint.
         uses = "".join(f"namespace n{at} {{ using ::{word}; }}\n" for at, word in enumerate(tried))
         source.write_text(HEADERS + uses)
-        log = said(nvcc, "-ptx", "-Xcudafe=--error_limit=100000", source, "-o", Path(folder, "names.ptx"))
+        log = output_of(
+            nvcc, "-ptx", "-Xcudafe=--error_limit=100000", source, "-o", Path(folder, "names.ptx")
+        )
     declared = {"main", "std", *tried} - set(re.findall(r'global scope has no "(\w+)"', log))
     for library in ("libc.so.6", "libm.so.6"):
-        symbols = said("nm", "-D", "--defined-only", said("gcc", f"-print-file-name={library}").strip())
+        symbols = output_of(
+            "nm", "-D", "--defined-only", output_of("gcc", f"-print-file-name={library}").strip()
+        )
         declared |= set(re.findall(rf"^\w+ [^A] ({WORD})@", symbols, re.M))
     sections = ["Made by tools/cuda_names.py: keywords and macros, and then the names that are declared."]
     for section in (words, declared - words):

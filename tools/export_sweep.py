@@ -16,11 +16,13 @@ from asmgen import ptx
 from asmgen.ptx.toolkit import find_program
 
 
-def buffer(text):
+def buffer(text: str) -> np.ndarray:
+    """Bytes that are written in hexadecimal, padded with zeros."""
     return np.frombuffer(bytes.fromhex(text).ljust(4096, b"\0"), np.uint8).copy()
 
 
-def verdict(path, folder):
+def verdict(path: Path, folder: str) -> str:
+    """How far the file gets when it is exported, compiled in `folder` and run."""
     try:
         module = asmgen.read(path)
         target = module.assemble(options=["-c"]).target
@@ -51,7 +53,7 @@ def verdict(path, folder):
     return "ran" if result.tobytes().rstrip(b"\0").hex() == record["output"] else "WRONG: another result"
 
 
-def main():
+def main() -> None:
     failures = 0
     with tempfile.TemporaryDirectory() as folder:
         for path in map(Path, sys.argv[1:]):

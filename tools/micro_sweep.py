@@ -23,17 +23,8 @@ from asmgen.core.targets import Target, as_target
 from asmgen.spec import instruction_set
 
 _TARGETS = (
-    "sm_75",
-    "sm_80",
-    "sm_86",
-    "sm_89",
-    "sm_90a",
-    "sm_100a",
-    "sm_103a",
-    "sm_110a",
-    "sm_120a",
-    "sm_121a",
-)
+    "sm_75", "sm_80", "sm_86", "sm_89", "sm_90a", "sm_100a", "sm_103a", "sm_110a", "sm_120a", "sm_121a",
+)  # fmt: skip
 _MULTIPROCESSORS, _L2_BYTES = 132, 60 << 20
 
 

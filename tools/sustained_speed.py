@@ -11,12 +11,14 @@ import argparse
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
 from asmgen import Device
 from asmgen.kernels import catalogue, matmul
+from asmgen.runtime import Graph
 
 FLOPS_PER_CLOCK = 4096
 """Of one Hopper multiprocessor: a wgmma of 64 × 256 × 16 takes 128 clocks."""
@@ -24,7 +26,7 @@ FLOPS_PER_CLOCK = 4096
 QUERY = ["nvidia-smi", "--query-gpu=clocks.sm,power.draw.instant", "--format=csv,noheader,nounits"]
 
 
-def mean_for(seconds, read):
+def mean_for(seconds: float, read: Callable[[], list[float]]) -> list[float]:
     """The means of the numbers that `read` gives, when it is called again and again for so long."""
     readings, end = [read()], time.monotonic() + seconds
     while time.monotonic() < end:
@@ -32,14 +34,14 @@ def mean_for(seconds, read):
     return [statistics.mean(column) for column in zip(*readings, strict=True)]
 
 
-def clock_and_power():
+def clock_and_power() -> list[float]:
     """Of the first GPU, in MHz and W."""
     first = subprocess.check_output(QUERY, text=True).splitlines()[0]
     return [float(field) for field in first.split(",")]
 
 
-def sustained(graph, seconds):
-    """A replay's time, the clock and the power, once as long again has let them settle."""
+def sustained(graph: Graph, seconds: float) -> tuple[float, ...]:
+    """The mean time of a replay, clock and power over `seconds`, after a warm-up of the same length."""
     mean_for(seconds, lambda: [graph.time()])
     with ThreadPoolExecutor() as pool:
         watched = pool.submit(mean_for, seconds, clock_and_power)
@@ -49,7 +51,7 @@ def sustained(graph, seconds):
     return statistics.mean(times), *watched.result()
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--side", type=int, default=8192, help="M, N and K")
     parser.add_argument("--seconds", type=float, default=0.6, help="how long to measure each kernel")

@@ -119,10 +119,15 @@ def require_gpu(device: Device) -> None:
         raise DeviceError("timing needs a GPU; on the simulator, `asmgen verify` checks the answers")
 
 
+def copies_needed(size: int, device: Device) -> int:
+    """How many copies of operands of `size` bytes overflow the L2 cache twice, within reason."""
+    return min(max(math.ceil(2 * device.l2_bytes / size), 2), _MOST_COPIES)
+
+
 def rotating_copies(problem: Problem, device: Device) -> list[Copy]:
-    """Enough copies of the problem to overflow the L2 cache twice."""
+    """Copies of the problem to run in turn, so that no run finds its operands in the cache."""
     size = sum(operand.nbytes for operand in problem.operands)
-    count = min(max(math.ceil(2 * device.l2_bytes / size), 2), _MOST_COPIES)
+    count = copies_needed(size, device)
     return [
         (
             [_uploaded(each, device) for each in problem.operands],

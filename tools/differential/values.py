@@ -26,30 +26,8 @@ _FLOATS = {"f64": (11, 52), "f32": (8, 23), "f16": (5, 10), "bf16": (8, 7), "e4m
 """The bits of exponent and of fraction. Any other type is drawn as an integer."""
 
 _BINADES = (
-    -1022,
-    -149,
-    -133,
-    -126,
-    -63,
-    -24,
-    -14,
-    -9,
-    -6,
-    -1,
-    0,
-    0,
-    0,
-    3,
-    7,
-    8,
-    15,
-    23,
-    31,
-    52,
-    63,
-    127,
-    1023,
-)
+    -1022, -149, -133, -126, -63, -24, -14, -9, -6, -1, 0, 0, 0, 3, 7, 8, 15, 23, 31, 52, 63, 127, 1023,
+)  # fmt: skip
 """Exponents near which some format or integer type has an edge."""
 
 

@@ -12,16 +12,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 WIDTHS = {
-    "i1": 1,
-    "i8": 8,
-    "i16": 16,
-    "i32": 32,
-    "i64": 64,
-    "half": 16,
-    "bfloat": 16,
-    "float": 32,
-    "double": 64,
-}
+    "i1": 1, "i8": 8, "i16": 16, "i32": 32, "i64": 64, "half": 16, "bfloat": 16, "float": 32, "double": 64,
+}  # fmt: skip
 WHOLE = ("i8", "i16", "i32", "i64")
 REAL = ("half", "bfloat", "float", "double")
 _NATIVE = ("half", "float", "double")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ class Built(NamedTuple):
     binary: Binary
     signatures: Mapping[str, Signature]
 
-    def assemble(self, *_: object) -> Binary:
+    def assemble(self, target: object, *, options: Sequence[str] = ()) -> Binary:
         return self.binary
 
     def load(self, device: Device) -> LoadedKernel:

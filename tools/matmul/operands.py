@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import torch
 
 from asmgen import Device
+from asmgen.bench.measurement import copies_needed
 from tools.matmul.shapes import Case
-
-_MOST_COPIES = 64
 
 
 class Operands(NamedTuple):
@@ -30,7 +29,7 @@ def rotating_copies(case: Case, device: Device, dtype: Any = torch.bfloat16) -> 
     def normal(*shape: int) -> Any:
         return torch.randn(*leading, *shape, dtype=dtype, device=device.name)
 
-    count = min(max(math.ceil(device.l2_bytes / (batch * (m + n) * k)), 2), _MOST_COPIES)
+    count = copies_needed(dtype.itemsize * batch * (m + n) * k, device)
     return [
         Operands(normal(m, k), normal(n, k).mT if weights else normal(k, n), normal(m, n))
         for _ in range(count)

@@ -12,18 +12,9 @@ from asmgen.gcn.operands import Call, Literal, Register, Resolved, Setting, Sour
 from tools.sweep.gcn.drawing import INLINE, LITERALS
 
 _SPECIALS = (
-    "vcc",
-    "vcc_lo",
-    "vcc_hi",
-    "exec",
-    "exec_lo",
-    "m0",
-    "null",
-    "off",
-    "flat_scratch",
-    "xnack_mask_lo",
-)
-_SPECIALS += ("src_scc", "src_vccz", "src_shared_base", "src_lds_direct")
+    "vcc", "vcc_lo", "vcc_hi", "exec", "exec_lo", "m0", "null", "off", "flat_scratch", "xnack_mask_lo",
+    "src_scc", "src_vccz", "src_shared_base", "src_lds_direct",
+)  # fmt: skip
 _EXTREMES = (0x10000, 0x100000000, -0x80000001, 0x3FF0000000000000, 0x3FF00000, 0x3F80, 70000.0, 1e-9, 1e50)
 _SUFFIXES = ("", "_e32", "_e64", "_dpp", "_sdwa", "_e64_dpp")
 _STRANGERS = (
