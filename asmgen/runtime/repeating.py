@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 import weakref
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
@@ -35,6 +36,9 @@ def repeatable(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
+        if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
+            # torch.compile would trace the builder and the back end, and take their NumPy for the model's.
+            return sys.modules["torch"].compiler.disable(call)(*arguments, **keywords)
         result = latest(arguments, keywords)
         return look_up(arguments, keywords) if result is MISS else result
 

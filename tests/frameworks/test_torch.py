@@ -52,6 +52,19 @@ def test_one_compilation_gives_pytorchs_values_and_gradients_at_every_size(draw,
             torch.testing.assert_close(torch.autograd.grad(got, inputs), torch.autograd.grad(wanted, inputs))
 
 
+def test_a_bare_call_of_the_library_runs_between_compiled_graphs(draw, device):
+    graphs = []
+
+    def record(graph, _):
+        graphs.append([node.target for node in graph.graph.nodes if node.op == "call_function"])
+        return graph
+
+    x = draw(3, 5)
+    got = torch.compile(lambda x: torch.exp(kernels.softmax(torch.sin(x), device=device)), backend=record)(x)
+    torch.testing.assert_close(got, x.sin().softmax(-1).exp())
+    assert graphs == [[torch.sin], [torch.exp]]
+
+
 def test_lists_of_tensors_and_plain_results_are_differentiated(draw):
     def backward(
         grads: list[Tensor], _: int | None, xs: list[Tensor], scales: list[int], ys: list[Tensor], count: int
