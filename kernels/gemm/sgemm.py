@@ -39,7 +39,7 @@ def sgemm(
     b: Any,
     c: Any = None,
     alpha: float = 1.0,
-    beta: float = 1.0,
+    beta: float | None = None,
     *,
     out: Any = None,
     variant: str | None = None,
@@ -48,8 +48,12 @@ def sgemm(
     """`alpha * a @ b + beta * c`, for matrices of f32 with any strides, in true f32.
 
     `c` may broadcast, and is changed only if it is also `out`. As in BLAS, it is not read if `beta` is 0, nor
-    are `a` and `b` if `alpha` is.
+    are `a` and `b` if `alpha` is. `beta` is 1 by default; if it is given without a `c`, it scales `out`.
     """
+    if beta is None:
+        beta = 1.0
+    elif c is None and checked_number("beta", beta) and (c := out) is None:
+        raise UsageError(f"beta={beta} has nothing to scale; give c, or out to update it in place")
     name = variant_name("sgemm", SUMMARIES, variant)
     left, right, addend = (
         checked_view("a", a),

@@ -77,3 +77,12 @@ def test_the_default_is_right_on_amd(device):
 def test_a_mistake_is_named(arguments, options, words):
     with pytest.raises(UsageError, match=words):
         sgemm(*arguments, **options, device="sim:sm_90a")
+
+
+def test_a_beta_without_c_scales_out_as_in_blas(device):
+    a, b, out = integers((4, 8), (8, 4), (4, 4))
+    expected = 2 * a @ b - 3 * out
+    sgemm(a, b, alpha=2, beta=-3, out=out, variant="naive", device=device)
+    np.testing.assert_array_equal(out, expected)
+    with pytest.raises(UsageError, match="nothing to scale"):
+        sgemm(a, b, beta=-3, device=device)
