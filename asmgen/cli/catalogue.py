@@ -9,7 +9,7 @@ import typer
 from asmgen.cli import selection
 from asmgen.cli.interrupts import abruptly
 from asmgen.cli.micro import SUBJECTS, bench_micro
-from asmgen.cli.options import DeviceName, Json
+from asmgen.cli.options import DeviceName, Json, chosen_target
 from asmgen.cli.output import columns, remark, say, say_json, stamped
 from asmgen.cli.selection import Scheduler, Seconds, Shapes, Timeout, Transposed, Types
 from asmgen.cli.status import Status
@@ -20,9 +20,12 @@ if TYPE_CHECKING:
     from asmgen.bench import Measurement
     from asmgen.kernels import Family
 
-AnyKernelId = Annotated[
-    str | None,
-    typer.Argument(metavar="[ID]", help="A family, or family/variant. By default, all that run here."),
+KernelIds = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[ID]...", help="A family, or family/variant. By default, all of them."),
+]
+ListedTarget = Annotated[
+    str | None, typer.Option("--target", "-t", metavar="TARGET", help="Only what runs on this GPU.")
 ]
 BenchId = Annotated[
     str,
@@ -42,11 +45,18 @@ Resume = Annotated[
 ]
 
 
-def list_kernels(json: Json = False) -> None:
+def list_kernels(kernels: KernelIds = None, target: ListedTarget = None, json: Json = False) -> None:
     """List the kernel library."""
+    from asmgen.bench import find_kernels
     from asmgen.kernels import catalogue
 
-    entries = [_entry(family, name) for family in catalogue.values() for name in family.variants]
+    gpu = chosen_target(target)
+    entries = [
+        _entry(family, name)
+        for family, names in map(find_kernels, kernels or catalogue)
+        for name in names
+        if gpu is None or family.dtypes_on(name, gpu)
+    ]
     if json:
         say_json(stamped("list", entries))
     else:
@@ -72,7 +82,7 @@ def _briefly(names: Sequence[str]) -> str:
 
 
 def verify(
-    kernel: AnyKernelId = None,
+    kernels: KernelIds = None,
     device: DeviceName = None,
     shape: Shapes = None,
     dtype: Types = None,
@@ -87,16 +97,16 @@ def verify(
     from asmgen.bench.workers import cluster
     from asmgen.kernels import catalogue
 
-    if (shape or transposed) and not kernel:
+    if (shape or transposed) and not kernels:
         raise UsageError("--shape and --transposed need a kernel, as each family has its own operands")
     outcomes = []
     with cluster(scheduler) as executor:
         device, target = selection.target_of(device, executor)
         cases = [
             selection.case_of(problem, variant, device)
-            for name in ([kernel] if kernel else catalogue)
+            for name in kernels or catalogue
             for problem, variants in selection.problems(
-                name, target, shape, dtype, transposed, required=bool(kernel)
+                name, target, shape, dtype, transposed, required=bool(kernels)
             )
             for variant in variants
         ]

@@ -2,13 +2,14 @@
 
 from asmgen.cli.options import Defines, Files, Includes, TargetName, reading
 from asmgen.cli.output import remark
-from asmgen.cli.rewriting import Change, Check, Diff, rewrite, usual_line_end
+from asmgen.cli.rewriting import Change, Check, Diff, Output, rewrite, usual_line_end
 from asmgen.cli.sources import sources
 from asmgen.ir import Module
 
 
 def fix(
     files: Files = None,
+    output: Output = None,
     check: Check = False,
     diff: Diff = False,
     target: TargetName = None,
@@ -17,12 +18,11 @@ def fix(
 ) -> None:
     """Add the waits and hazard padding that GCN assembly lacks.
 
-    A file is changed in place, and standard input goes to standard output. With --check or --diff
-    nothing is written, and the exit status is 1 if anything would change.
+    Without -o a file is changed in place, and standard input goes to standard output. With --check
+    or --diff nothing is written, and the exit status is 1 if anything would change.
     """
-    rewrite(
-        Change(_repaired, "fix", "fixed"), sources(files, reading(target, includes, defines)), check, diff
-    )
+    inputs = sources(files, reading(target, includes, defines))
+    rewrite(Change(_repaired, "fix", "fixed"), inputs, output, check, diff)
 
 
 def _repaired(module: Module) -> bytes:

@@ -1,7 +1,7 @@
 """`asmgen fmt`."""
 
 from asmgen.cli.options import Defines, Files, Includes, TargetName, reading
-from asmgen.cli.rewriting import Change, Check, Diff, rewrite, usual_line_end
+from asmgen.cli.rewriting import Change, Check, Diff, Output, rewrite, usual_line_end
 from asmgen.cli.sources import sources
 from asmgen.core.text import BYTE_ORDER_MARK
 from asmgen.ir import Module
@@ -9,6 +9,7 @@ from asmgen.ir import Module
 
 def fmt(
     files: Files = None,
+    output: Output = None,
     check: Check = False,
     diff: Diff = False,
     target: TargetName = None,
@@ -17,15 +18,11 @@ def fmt(
 ) -> None:
     """Put assembly in the canonical layout.
 
-    A file is changed in place, and standard input goes to standard output. With --check or --diff
-    nothing is written, and the exit status is 1 if anything would change.
+    Without -o a file is changed in place, and standard input goes to standard output. With --check
+    or --diff nothing is written, and the exit status is 1 if anything would change.
     """
-    rewrite(
-        Change(_formatted, "format", "formatted"),
-        sources(files, reading(target, includes, defines)),
-        check,
-        diff,
-    )
+    inputs = sources(files, reading(target, includes, defines))
+    rewrite(Change(_formatted, "format", "formatted"), inputs, output, check, diff)
 
 
 def _formatted(module: Module) -> bytes:

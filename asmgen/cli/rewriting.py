@@ -7,15 +7,21 @@ from typing import Annotated, NamedTuple, NoReturn
 
 import typer
 
+from asmgen.cli.destination import Destination
 from asmgen.cli.outcome import Outcome
 from asmgen.cli.output import remark, say, say_bytes
-from asmgen.cli.sources import Source
+from asmgen.cli.sources import Source, suffix_of
 from asmgen.cli.status import Status
+from asmgen.core.errors import UsageError
 from asmgen.core.files import write_file
 from asmgen.ir import Module
 
 Check = Annotated[bool, typer.Option("--check", help="Only name the files that would change.")]
 Diff = Annotated[bool, typer.Option("--diff", help="Only print the changes, as a patch.")]
+Output = Annotated[
+    str | None,
+    typer.Option("--output", "-o", metavar="PATH", help="Write to this file or folder instead; - prints."),
+]
 
 
 class Change(NamedTuple):
@@ -26,14 +32,23 @@ class Change(NamedTuple):
     done: str
 
 
-def rewrite(change: Change, inputs: Sequence[Source], check: bool, diff: bool) -> NoReturn:
-    """Change each file in place, or with `check` or `diff` only say what would change."""
+def rewrite(
+    change: Change, inputs: Sequence[Source], output: str | None, check: bool, diff: bool
+) -> NoReturn:
+    """Change each file in place or into `output`, or with `check` or `diff` only say what would change."""
+    destination = None if output is None else Destination(output, [source.path for source in inputs])
+    if destination:
+        if check or diff:
+            raise UsageError("--check and --diff write nothing, so they take no -o")
+        destination.expect(len(inputs))
     outcome = Outcome()
     for source in inputs:
         with outcome.attempt(source.name):
             module = source.assembly()
             old, new = bytes(module), change.make(module)
-            if not (check or diff or source.is_file):
+            if destination:
+                destination.put(source.stem + suffix_of(source.path), new)
+            elif not (check or diff or source.is_file):
                 say_bytes(new)
             elif new == old:
                 continue

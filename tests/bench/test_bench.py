@@ -104,6 +104,17 @@ def test_list_names_every_target_that_a_portable_kernel_runs_on(capsys):
     assert {"sm_75", "sm_89", "sm_90a", "sm_121", "gfx942", "gfx1100"} <= set(entry["targets"])
 
 
+def test_list_and_verify_take_several_ids(capsys):
+    assert main(["list", "copy", "matmul/64x64", "add/scalar", "--target", "gfx942", "--json"]) == 0
+    listed = [each["id"] for each in json.loads(capsys.readouterr().out)]
+    assert listed == ["copy/auto", "copy/scalar", "copy/vectorised", "add/scalar"]
+    assert main(["list", "matmul/64x64", "--target", "gfx942"]) == 0
+    assert not capsys.readouterr().out.strip()
+    options = ["--device", "sim:sm_80", "--dtype", "f32", "--shape", "4", "--json"]
+    assert main(["verify", "copy/scalar", "add/scalar", *options]) == 0
+    assert [each["id"] for each in json.loads(capsys.readouterr().out)] == ["copy/scalar", "add/scalar"]
+
+
 def test_a_malformed_shape_is_misuse(capsys):
     assert main(["bench", "matmul", "--shape", "4kx4k"]) == 2
     assert "4096x4096x1024" in capsys.readouterr().err

@@ -13,6 +13,16 @@ def test_a_file_is_fixed_in_place_once(cli):
     assert cli("check", "a.s").status == 0
 
 
+def test_the_result_can_go_elsewhere(cli):
+    Path("a.s").write_bytes(BEFORE.encode())
+    assert cli("fix", "a.s", "-o", "b.s").status == cli("fix", "a.s", "b.s", "-o", "out/").status == 0
+    assert {Path(each).read_bytes() for each in ("b.s", "out/a.s", "out/b.s")} == {AFTER.encode()}
+    assert cli("fix", "a.s", "-o", "-").out == AFTER
+    for misuse in (["b.s", "-o", "c.s"], ["-o", "a.s"], ["-o", "c.s", "--check"]):
+        assert cli("fix", "a.s", *misuse).status == 2
+    assert Path("a.s").read_bytes() == BEFORE.encode()
+
+
 def test_check_and_diff_write_nothing(cli):
     Path("a.s").write_bytes(BEFORE.encode())
     assert cli("fix", "--check", "a.s")[:2] == (1, b"would fix a.s\n")
