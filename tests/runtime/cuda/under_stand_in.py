@@ -18,6 +18,7 @@ from asmgen.runtime.dispatcher import Dispatcher
 from tests.runtime.cuda import kernels
 from tests.runtime.host_backend import error_after_fork, kernel_of, module_of
 from tests.runtime.test_libraries import Lender
+from tools.matmul.kernels import Built
 
 LIBRARY = ctypes.CDLL("libcuda.so.1")
 JOURNAL = (ctypes.c_char * (1 << 16)).in_dll(LIBRARY, "journal")
@@ -175,6 +176,12 @@ def test_a_cubin_that_the_driver_refuses_is_given_as_ptx():
     assert journal() == [f"assembled {len(str(module))} characters"]
     with pytest.raises(AssemblyError, match=r"k.ptx:2: .*Unsupported .version"):
         Device().load(parse(f"// too new\n{module}", file="k.ptx"))
+
+
+def test_the_gemm_tools_prebuilt_module_is_enough_for_the_back_end():
+    module = module_of()
+    entries, _ = Device().backend.load(Built(module.assemble(), module.signatures), ())
+    assert list(entries) == ["k"]
 
 
 def test_the_drivers_errors_become_ours():
