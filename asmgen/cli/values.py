@@ -17,6 +17,7 @@ from asmgen.core.spelling import counted
 from asmgen.core.tensor_map import MAP_BYTES, TensorMap
 from asmgen.ir import Parameter, Signature
 from asmgen.runtime.scalars import pack_scalar
+from asmgen.runtime.sizes import omitted_sizes
 
 Array = NDArray[Any]
 
@@ -27,11 +28,11 @@ _SPELLINGS = "a number, TYPE:NUMBER, a .npy file, TYPE:FILE or zeros:TYPE:SHAPE"
 def read_arguments(signature: Signature, words: Sequence[str], boxes: Mapping[int, str]) -> list[object]:
     """The value of each word. `boxes` has the box of each array that is passed as a tensor map."""
     parameters = signature.parameters
-    if len(words) != len(parameters):
+    if len(words) + len(omitted_sizes(signature, len(words))) != len(parameters):
         call = f"{signature.name}({', '.join(parameter.name for parameter in parameters)})"
         raise UsageError(f"{call} takes {counted(len(parameters), 'argument')}, got {len(words)}")
     values = []
-    for position, (parameter, word) in enumerate(zip(parameters, words, strict=True)):
+    for position, (parameter, word) in enumerate(zip(parameters, words, strict=False)):
         try:
             values.append(_argument(word, parameter, boxes.get(position)))
         except UsageError as error:

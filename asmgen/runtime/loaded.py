@@ -17,6 +17,7 @@ from asmgen.runtime.geometry import Dimensions, Plans
 from asmgen.runtime.leniency import is_lenient, lenient
 from asmgen.runtime.libraries import FOREIGN, Queueing, library_for
 from asmgen.runtime.shortcut import Options, Shortcuts
+from asmgen.runtime.sizes import with_sizes
 from asmgen.runtime.staging import staged
 from asmgen.runtime.streams import stream_handle
 from asmgen.runtime.views import HOST
@@ -81,6 +82,8 @@ class LoadedKernel:
         the previous kernel ends, and must wait for that one itself. Host arrays are copied in and back.
         `check=False` turns off the checks that the simulator makes while the kernel runs.
         """
+        if len(arguments) < len(self.signature.parameters):
+            arguments = tuple(with_sizes(self.signature, arguments))
         options = (grid, block, shared, cluster, cooperative, overlap), stream
         (self.shortcuts.launch if check else lenient()(self.shortcuts.launch))(options, *arguments)
 

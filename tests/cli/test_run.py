@@ -30,6 +30,13 @@ def kernel_with(*parameters):
     return f"{HEAD}.entry k({', '.join(f'.param {each}' for each in parameters)}) {{ ret; }}".encode()
 
 
+def test_a_lang_kernel_needs_no_sizes(cli):
+    Path("k.py").write_text(
+        "from asmgen import lang\n@lang.kernel(block=1)\ndef k(x: lang.Tensor[lang.u32]): x[0] = len(x)\n"
+    )
+    assert "[3 0 0]" in cli("run", "k.py", "zeros:u32:3", "--grid", "1", "--device", "sim:sm_80").out
+
+
 def test_a_kernel_runs_on_a_real_device(cli, device):
     np.save("x.npy", X)
     words = f"scale.ptx -1.5 x.npy --grid 1 --block 6 --save x=y.npy --device {device.name}"

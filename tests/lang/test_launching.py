@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from asmgen import LaunchError, UsageError, check, lang, ptx, sim
+from asmgen import LaunchError, UsageError, check, lang, ptx, read, sim
 from asmgen.lang import Ptr, Tensor, bf16, f32, s64, u32
 from asmgen.lang.launching import Launcher
 from asmgen.runtime import view_of
@@ -207,3 +207,20 @@ def test_only_the_vendor_in_use_is_imported():
     modules = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT).stdout.split()
     assert "asmgen.ptx" in modules
     assert "asmgen.gcn" not in modules
+
+
+def test_a_module_takes_its_sizes_from_the_arrays_even_after_a_file(gpu, tmp_path):
+    @lang.kernel(block=1)
+    def measure(x: Tensor[f32, 2], out: Tensor[u32], more: u32) -> None:
+        out[0], out[1], out[2] = x.shape[0], x.shape[1], len(out) + more
+
+    measure.module(gpu.target).write(tmp_path / "measure")
+    launch, out = gpu.load(read(tmp_path / "measure"))["measure"][1], np.zeros((2, 2), np.uint32)
+    launch(np.zeros((3, 5), np.float32), out, 10)
+    assert out.tolist() == [[3, 5], [14, 0]]
+    with pytest.raises(LaunchError, match=r"x has 2 axes, unlike \(4,\)"):
+        launch(np.zeros(4, np.float32), out, 10)
+    with pytest.raises(LaunchError, match="x is small"):
+        launch(np.broadcast_to(np.float32(0), (1 << 16, 1 << 15)), out, 10)
+    with pytest.raises(LaunchError, match="got 2"):
+        launch(out, out)
