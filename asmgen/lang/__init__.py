@@ -100,6 +100,7 @@ else:
         "threadIdx": "thread_id", "blockIdx": "block_id", "blockDim": "block_size", "gridDim": "grid_size",
         "grid": "global_id", "gridsize": "global_size", "syncthreads": "barrier", "syncwarp": "warp_barrier",
         "threadfence": "fence", "popc": "popcount", "clz": "leading_zeros", "jit": "kernel",
+        "i8": "s8", "i16": "s16", "i32": "s32", "i64": "s64", "int32": "s32", "int64": "s64",
     }  # fmt: skip
 
     def __getattr__(name):

@@ -34,11 +34,15 @@ class Rebuild(BaseException):
 
 @dataclass(slots=True)
 class Lessons:
-    """What each loop has `carried` in registers, the loops to be `unrolled`, and the arrays `in_memory`."""
+    """What each loop has `carried` in registers, the loops to be `unrolled`, and the arrays `in_memory`.
+
+    The calls that are `looped` reduce what has no fixed length.
+    """
 
     carried: dict[Hashable, dict[Hashable, Any]] = field(default_factory=dict)
     unrolled: set[Hashable] = field(default_factory=set)
     in_memory: set[Hashable] = field(default_factory=set)
+    looped: set[Hashable] = field(default_factory=set)
 
 
 @dataclass(slots=True, eq=False)

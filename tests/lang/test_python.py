@@ -138,6 +138,31 @@ def test_a_function_gives_what_python_does(gpu, function):
     assert out.tolist() == list(map(function, range(24)))
 
 
+def reductions(x, n):
+    return [
+        sum(x) + max(x[n:]) - min(x),
+        sum(x * x for x in x),
+        sum(x[i] * j for i in range(n) if i % 2 for j in range(i)),
+        max([-abs(x[i]) - 1 for i in range(n + 1)]),
+        min(k for k in (9, 4, 7) if k > n),
+        sum(sum(x[j] for j in range(i)) for i in range(n)),
+        any(each == n for each in x) + 2 * all(x[i] >= 0 for i in range(n)),
+        # These would read past the end, if they did not stop early.
+        any(x[i] < 0 for i in range(n + 100)),
+    ]
+
+
+def test_what_has_no_fixed_length_is_reduced_in_a_loop(gpu):
+    @lang.kernel(block=6)
+    def each(x: Tensor[s32], out: Tensor[s32]) -> None:
+        for place, value in enumerate(reductions(x, lang.thread_id.x)):
+            out[lang.thread_id.x, place] = value
+
+    x, out = [3, 1, -4, 1, 5, -9, 2], np.zeros((6, 8), np.int32)
+    each.launch(np.int32(x), out, grid=1, device=gpu)
+    assert out.tolist() == [reductions(x, n) for n in range(6)]
+
+
 def test_membership_of_a_range_and_numpys_choices(gpu):
     def tests(n, m):
         ranges = [range(m, 9), range(m, 20, 3), range(17, m, -4), range(9, m, m - 7), range(1, 10**9, 2)]

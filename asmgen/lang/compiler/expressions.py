@@ -9,11 +9,12 @@ from dataclasses import replace
 from typing import Any
 
 from asmgen.build import Value
-from asmgen.lang.compiler import access, calls, flow
+from asmgen.core.errors import BuildError
+from asmgen.lang.compiler import access, calls, flow, folding
 from asmgen.lang.compiler.frames import RESULT, Frame, Node, Unusable
 from asmgen.lang.compiler.printing import Field, Text
 from asmgen.lang.compiler.source import is_harmless
-from asmgen.lang.context import attempt
+from asmgen.lang.context import Rebuild, attempt
 from asmgen.lang.operators import binary, unary
 from asmgen.lang.scalars import is_number, select, truth
 
@@ -207,7 +208,32 @@ class Expressions:
         return value
 
     def _Call(self, node: ast.Call, is_unwanted: bool = False) -> Any:
-        if (callee := self.run(node.func)) is print:
+        callee, looped = self.run(node.func), attempt().lessons.looped
+        if not folding.can_fold(callee, node):
+            return self._call(node, callee, is_unwanted)
+        if node in looped:
+            return self._in_loops(node, callee)
+        try:
+            return self._call(node, callee, is_unwanted)
+        except BuildError as error:
+            if error.code not in ("list-length", "python-number"):
+                raise
+            looped.add(node)
+            raise Rebuild from None
+
+    def _in_loops(self, node: ast.Call, callee: Any) -> Any:
+        from asmgen.lang.compiler.functions import Function
+
+        frame, (definition, sequence) = self.frame, folding.as_loops(callee.__name__, node)
+        function, items = (
+            Function(definition, frame.file, frame.surroundings, (), {}, frame),
+            self.run(sequence),
+        )
+        attempt().call = (frame.path, node)
+        return frame.at(node, function, callee, items)
+
+    def _call(self, node: ast.Call, callee: Any, is_unwanted: bool) -> Any:
+        if callee is print:
             arguments = [each for argument in node.args for each in self._printed(argument)]
         else:
             arguments = self._items(node.args)
