@@ -11,7 +11,7 @@ from asmgen.bench.measurement import Copy, calls_of, require_gpu, rotating_copie
 from asmgen.bench.problems import Problem, Verdict, find_kernels
 from asmgen.bench.timing import Calls, time_in_turn
 from asmgen.core.dtypes import as_dtype
-from asmgen.core.errors import DeviceError
+from asmgen.core.errors import DeviceError, UsageError
 from asmgen.runtime import Device, device_for
 from asmgen.runtime.tuning import choosing
 
@@ -34,6 +34,13 @@ class Case:
     _: KW_ONLY
     device: str | None = None
     transposed: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        # A case is hashed, sent to other processes and stored as JSON, whatever it was spelt with.
+        object.__setattr__(self, "shape", tuple(self.shape))
+        object.__setattr__(self, "dtype", as_dtype(self.dtype).name)
+        object.__setattr__(self, "device", self.device and str(self.device))
+        object.__setattr__(self, "transposed", tuple(self.transposed))
 
     def __str__(self) -> str:
         return f"{self.kernel} {self._problem_and_variant()[0]}"
@@ -76,6 +83,11 @@ class Case:
         if obstacle := problem.obstacle(variant, device.target):
             raise DeviceError(obstacle)
         return calls_of(problem, variant, _copies(problem, device), device)
+
+
+def require_case(case: object) -> None:
+    if not isinstance(case, Case):
+        raise UsageError(f'expected a case, such as Case("add/scalar", (64, 64), "f32"), not {case!r}')
 
 
 def _forcing(choice: str, candidate: str, work: Callable[[], Result]) -> Result:

@@ -12,7 +12,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
-from asmgen.bench.cases import Case
+from asmgen.bench.cases import Case, require_case
 from asmgen.bench.isolation import Failure, end_idle_children
 from asmgen.bench.workers import Workers
 from asmgen.core.errors import UsageError
@@ -57,6 +57,7 @@ def tune(
 
     Every trial is stored at once, and is not repeated by a later run unless that asks `again`.
     """
+    require_case(case)
     if most < 1:
         raise UsageError(f"at least one candidate must be tried, not {most}")
     workers = Workers(executor, timeout)

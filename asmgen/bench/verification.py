@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import asmgen
-from asmgen.bench.cases import Case
+from asmgen.bench.cases import Case, require_case
 from asmgen.bench.isolation import Failure, end_idle_children
 from asmgen.bench.problems import Verdict
 from asmgen.bench.workers import Workers
@@ -19,7 +19,7 @@ _FORMAT, _VERSION = "asmgen-verify", 1
 
 
 def verify(
-    cases: Sequence[Case],
+    cases: Case | Sequence[Case],
     *,
     executor: Executor | None = None,
     timeout: float = 600.0,
@@ -32,7 +32,8 @@ def verify(
     journal = None if resume is None else Journal(Path(resume), _FORMAT, _VERSION)
     right = [record for record in (journal.read() if journal else ()) if _is_right(record)]
     waiting = []
-    for case in cases:
+    for case in [cases] if isinstance(cases, Case | str) else cases:
+        require_case(case)
         if known := next((each for each in right if _identity(case).items() <= each.items()), None):
             yield known
         else:

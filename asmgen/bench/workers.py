@@ -23,6 +23,11 @@ class Workers:
     executor: Executor | None = None
     timeout: float = 600.0
 
+    def __post_init__(self) -> None:
+        # A Dask client has `submit` too, but its futures are of another kind.
+        if get_executor := getattr(self.executor, "get_executor", None):
+            object.__setattr__(self, "executor", get_executor(pure=False))
+
     def run(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | Failure]]:
         """Each job's index and outcome, in the order in which they finish."""
         if self.executor is None:

@@ -3,8 +3,10 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
+from asmgen import Device, UsageError, bench
 from asmgen.bench.isolation import Failure, end_idle_children
 from asmgen.bench.workers import Workers, cluster
 from asmgen.cli import main
@@ -38,6 +40,19 @@ def test_a_job_that_raises_or_crashes_costs_that_job_alone():
     assert (outcomes[1], outcomes[3]) == (7, 7)
     assert outcomes[0].reason.startswith("ValueError")
     assert outcomes[2] == Failure("it crashed with signal 9")
+
+
+def test_a_dask_client_serves_as_an_executor(scheduler):
+    with pytest.importorskip("distributed").Client(scheduler) as client:
+        assert Workers(client).result(jobs.chatter) == 7
+
+
+def test_a_case_may_be_spelt_with_objects_but_is_no_bare_id():
+    spelt = bench.Case("add", [2, 3], np.float32, device=Device("sim:sm_80"))
+    assert spelt == bench.Case("add", (2, 3), "f32", device="sim:sm_80")
+    for call in (bench.tune, lambda case: list(bench.verify(case))):
+        with pytest.raises(UsageError, match="not 'add/scalar'"):
+            call("add/scalar")
 
 
 def test_a_job_that_hangs_is_ended_with_its_process():
