@@ -153,6 +153,7 @@ def _calls_of_peers(
         try:
             bound = [peer.bind([*operands, *results]) for operands, results in copies]
             bound[0]()
+            device.capture(bound[0])
         except (ToolError, RuntimeError, ValueError) as error:  # A peer may refuse a size or a type.
             refusals[name] = str(error).partition("\n")[0]
         else:

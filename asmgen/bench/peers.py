@@ -122,8 +122,18 @@ def _triton(name: str) -> Peer:
     return Peer("Triton", run)
 
 
-def _layer_norm_dropout(torch: Any, x: Any, w: Any, b: Any, residual: Any) -> Any:
-    return torch.layer_norm(torch.dropout(x, DROPOUT, True) + residual, w.shape, w, b)
+def _layer_norm_dropout(torch: Any, kept: Any, x: Any, w: Any, b: Any, residual: Any) -> Any:
+    return torch.layer_norm(torch.addcmul(residual, x, kept, value=1 / (1 - DROPOUT)), w.shape, w, b)
+
+
+def _with_mask(peer: Peer) -> Peer:
+    """PyTorch draws random numbers only in its own graphs, so it reads a mask of bytes made beforehand."""
+    return peer._replace(run=lambda torch, x, *rest: peer.run(torch, _mask(torch, x), x, *rest))
+
+
+@functools.lru_cache(64)
+def _mask(torch: Any, x: Any) -> Any:
+    return torch.rand(x.shape, device=x.device) >= DROPOUT
 
 
 def _convolution(torch: Any, x: Any, weight: Any, _out: Any, *, stride: int = 1) -> object:
@@ -184,7 +194,7 @@ PEERS: dict[str, Sequence[Peer]] = {
     "layer_norm": _memory_bound(
         lambda torch, x, w, b: torch.layer_norm(x, w.shape, w, b), triton="layer_norm"
     ),
-    "layer_norm_dropout": _memory_bound(_layer_norm_dropout),
+    "layer_norm_dropout": [*map(_with_mask, _memory_bound(_layer_norm_dropout))],
     "rms_norm": _memory_bound(lambda torch, x, w: torch.rms_norm(x, w.shape, w)),
     "conv1d": [_CUDNN],
     "conv2d": [_CUDNN],

@@ -6,6 +6,7 @@ import pytest
 
 from asmgen import UsageError
 from asmgen.bench import Problem, find_kernels, measure, time_in_turn
+from asmgen.bench.peers import PEERS, Peer
 from asmgen.cli import main
 from asmgen.kernels import catalogue
 from asmgen.ptx import bf16, u8
@@ -67,6 +68,15 @@ def test_a_wrong_answer_is_not_timed(device):
     skewed = dataclasses.replace(MATMUL, reference=lambda a, b: a @ b + 1)
     (result,) = measure(Problem(skewed, (64, 64, 64), bf16), ["auto"], device, seconds=0)
     assert (result.verdict.is_right, result.seconds, result.ratio) == (False, None, None)
+
+
+@pytest.mark.hardware
+def test_a_peer_that_a_graph_cannot_hold_is_left_out(device, monkeypatch):
+    pytest.importorskip("torch")
+    drawing = Peer("drawing", lambda torch, x, y, out: torch.dropout(x, 0.5, True))
+    monkeypatch.setitem(PEERS, "add", [drawing, PEERS["add"][0]])
+    (result,) = measure(Problem(catalogue["add"], (64, 64), bf16), ["auto"], device, seconds=0)
+    assert ([*result.absent], [*result.peers]) == (["drawing"], ["PyTorch"])
 
 
 @pytest.mark.hardware
