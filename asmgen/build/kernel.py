@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 from asmgen.build.builder import Builder
 from asmgen.build.context import mistake
 from asmgen.core.errors import AsmgenError, BuildError, LaunchError, UsageError
+from asmgen.core.graph_breaks import between_graphs, is_traced
 from asmgen.core.location import Location
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.core.targets import DEFAULT_TARGETS, Target, as_target
@@ -114,7 +115,7 @@ class Kernel:
         raise UsageError(f"a kernel is launched with its grid: {self.name}[blocks](...)")
 
     def __getitem__(self, grid: Dimensions) -> Callable[..., None]:
-        if not self._compile_time:
+        if not (self._compile_time or is_traced()):
             return self._dispatcher.launcher(grid)
         return functools.partial(self.launch, grid=grid)
 
@@ -164,13 +165,17 @@ class Kernel:
         if constants and len(arguments) < len(self._run_time):
             named = itertools.takewhile(constants.__contains__, list(self._run_time)[len(arguments) :])
             arguments += tuple(map(constants.pop, named))
-        dispatcher = self.specialize(**constants)._dispatcher
-        launcher = dispatcher.launcher(grid, block, shared, cluster, cooperative, overlap, stream, device)
-        if not check:
-            from asmgen.runtime.leniency import lenient
 
-            launcher = lenient()(launcher)
-        launcher(*arguments)
+        def start() -> None:
+            dispatcher = self.specialize(**constants)._dispatcher
+            launcher = dispatcher.launcher(grid, block, shared, cluster, cooperative, overlap, stream, device)
+            if not check:
+                from asmgen.runtime.leniency import lenient
+
+                launcher = lenient()(launcher)
+            launcher(*arguments)
+
+        between_graphs(start) if is_traced() else start()
 
     @functools.cached_property
     def _dispatcher(self) -> Dispatcher:

@@ -15,6 +15,7 @@ from asmgen import build
 from asmgen.build.context import mistake
 from asmgen.build.decorator import local_names
 from asmgen.build.kernel import Definition
+from asmgen.core.graph_breaks import is_traced
 from asmgen.core.spelling import did_you_mean
 from asmgen.core.targets import Target
 from asmgen.ir import Module
@@ -52,7 +53,9 @@ class Kernel(build.Kernel):
         self._is_complete = not self._compile_time
 
     def __getitem__(self, grid: Dimensions) -> Callable[..., None]:
-        return self._dispatcher.launcher(grid) if self._is_complete else super().__getitem__(grid)
+        if self._is_complete and not is_traced():
+            return self._dispatcher.launcher(grid)  # type: ignore[no-any-return]
+        return super().__getitem__(grid)
 
     def for_arguments(self, *arguments: object, **constants: Any) -> Kernel:
         """This kernel, with the `module` and the `loaded` that a launch with these arguments would use."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from asmgen.core.errors import LaunchError, UsageError
+from asmgen.core.graph_breaks import between_graphs, is_traced
 from asmgen.core.spelling import did_you_mean, one_of
 from asmgen.ir import Resources, Signature
 from asmgen.runtime import tracing
@@ -82,10 +83,14 @@ class LoadedKernel:
         the previous kernel ends, and must wait for that one itself. Host arrays are copied in and back.
         `check=False` turns off the checks that the simulator makes while the kernel runs.
         """
-        if len(arguments) < len(self.signature.parameters):
-            arguments = tuple(with_sizes(self.signature, arguments))
         options = (grid, block, shared, cluster, cooperative, overlap), stream
-        (self.shortcuts.launch if check else lenient()(self.shortcuts.launch))(options, *arguments)
+        launch = self._launch if check else lenient()(self._launch)
+        between_graphs(launch, options, arguments) if is_traced() else launch(options, arguments)
+
+    def _launch(self, options: Options, arguments: Sequence[object]) -> None:
+        if len(arguments) < len(self.signature.parameters):
+            arguments = with_sizes(self.signature, arguments)
+        self.shortcuts.launch(options, *arguments)
 
     def launch_checked(self, options: Options, arguments: Sequence[object]) -> Arguments:
         """Launch by no shortcut. Returns what the checks made of `arguments`."""

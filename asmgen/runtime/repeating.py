@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-import sys
 import weakref
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
 from asmgen.core.dtypes import DType
+from asmgen.core.graph_breaks import between_graphs, is_traced
 from asmgen.runtime.device import Device
 from asmgen.runtime.libraries import library_of
 from asmgen.runtime.replays import KEYED_ALIGNMENT, MISS, Replay, compile_replay, is_replayable
@@ -36,9 +36,8 @@ def repeatable(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
-            # torch.compile would trace the builder and the back end, and take their NumPy for the model's.
-            return sys.modules["torch"].compiler.disable(call)(*arguments, **keywords)
+        if is_traced():
+            return between_graphs(call, *arguments, **keywords)
         result = latest(arguments, keywords)
         return look_up(arguments, keywords) if result is MISS else result
 

@@ -1,6 +1,6 @@
 import pytest
 
-from asmgen import UsageError, kernels
+from asmgen import UsageError, kernels, lang
 from asmgen.frameworks import torch_op
 from tests.frameworks import swiglu as plain
 from tests.frameworks.compiling import compiled
@@ -52,16 +52,29 @@ def test_one_compilation_gives_pytorchs_values_and_gradients_at_every_size(draw,
             torch.testing.assert_close(torch.autograd.grad(got, inputs), torch.autograd.grad(wanted, inputs))
 
 
-def test_a_bare_call_of_the_library_runs_between_compiled_graphs(draw, device):
-    graphs = []
+@lang.kernel(block=15)
+def double(x: lang.Tensor[lang.f32]) -> None:
+    x[lang.thread_id.x] *= 2
+
+
+@pytest.mark.parametrize("way", ["library", "decorated", "loaded"])
+def test_a_bare_launch_runs_between_compiled_graphs(draw, device, way):
+    graphs, loaded = [], double.loaded(device)
+
+    def model(x):
+        y = torch.sin(x)
+        if way == "library":
+            kernels.add(y, y, out=y, device=device)
+        else:
+            (loaded if way == "loaded" else double)[1](y)
+        return torch.exp(y)
 
     def record(graph, _):
         graphs.append([node.target for node in graph.graph.nodes if node.op == "call_function"])
         return graph
 
-    x = draw(3, 5)
-    got = torch.compile(lambda x: torch.exp(kernels.softmax(torch.sin(x), device=device)), backend=record)(x)
-    torch.testing.assert_close(got, x.sin().softmax(-1).exp())
+    x = draw(15)
+    torch.testing.assert_close(torch.compile(model, backend=record)(x), (2 * x.sin()).exp())
     assert graphs == [[torch.sin], [torch.exp]]
 
 
