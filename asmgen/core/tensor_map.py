@@ -1,4 +1,4 @@
-"""A vendor-neutral description of how the copy engine cuts an array into boxes."""
+"""A vendor-neutral description of how TMA cuts an array into boxes."""
 
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
@@ -13,7 +13,7 @@ Promotion = Literal[0, 64, 128, 256]
 MAP_BYTES = 128
 MOST_AXES = 5
 GRANULE = 16
-"""The copy engine addresses memory in units of this many bytes."""
+"""TMA addresses memory in units of this many bytes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class TensorMap:
 
 
 def box_obstacle(dtype: DType, box: tuple[int, ...], swizzle: int = 0) -> str | None:
-    """The rule of the copy engine that this box breaks, if it breaks one."""
+    """The rule of TMA that this box breaks, if it breaks one."""
     if dtype.bits not in (8, 16, 32, 64):
         return f"elements must have 8, 16, 32 or 64 bits, and {dtype} has {dtype.bits}"
     if swizzle not in get_args(Swizzle):

@@ -1035,7 +1035,7 @@ class _Op_fence(Op):
 
     Order accesses to one place through different virtual addresses.
 
-    Release earlier writes to tensor maps, for the copy engine to acquire.
+    Release earlier writes to tensor maps, for TMA to acquire.
 
     Acquire a tensor map that has been written, so that later copies use its new contents.
 
@@ -2600,9 +2600,7 @@ class _Op_tensormap(Op):
     box_dim: Self
     cluster: Self
     cp_fenceproxy: Self
-    """Copy a tensor map from shared to global memory with the whole warp, and release it to the copy
-    engine.
-    """
+    """Copy a tensor map from shared to global memory with the whole warp, and release it to TMA."""
     cta: Self
     element_stride: Self
     elemtype: Self
@@ -3478,7 +3476,7 @@ popc: _Op_bfi
 prefetch: _Op_prefetch
 """Bring the line at an address into a cache.
 
-Bring a tensor map into the copy engine's cache.
+Bring a tensor map into TMA's cache.
 
 Bring at least 32 bytes into L1, from a global address that is known to be valid.
 """
@@ -3632,7 +3630,7 @@ tensormap: _Op_tensormap
 tensormap.replace: Set one of a tensor map's enumerated fields.
 
 tensormap.cp_fenceproxy: Copy a tensor map from shared to global memory with the whole warp, and release it
-to the copy engine.
+to TMA.
 """
 testp: _Op_testp
 """Whether a float is of this class. Zero counts as normal."""

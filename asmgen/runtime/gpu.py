@@ -116,7 +116,7 @@ class Gpu:
 
     def allocate(self, size: int, lead: int = 0) -> int:
         with self._scope.beside_capture():
-            # A copy engine may write to the end of the unit that an array ends in.
+            # TMA may write to the end of the unit that an array ends in.
             status, address = self._driver.allocate(min(-(-(lead + size) // GRANULE) * GRANULE, 1 << 62))
         if status:
             raise self._driver.failure(status, f"allocating {size} bytes on {self.properties.name}")

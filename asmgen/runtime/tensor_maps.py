@@ -1,4 +1,4 @@
-"""Checks a tensor map against the copy engine's rules, of which the driver says only "invalid value"."""
+"""Checks a tensor map against TMA's rules, of which the driver says only "invalid value"."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MOST_CACHED = 4096
 def tma_obstacle(array: object, *, store: bool = False) -> str | None:
     """Why no tensor map can describe `array`, or None when one can.
 
-    With `store`, also why a store through such a map would be unsafe: the copy engine writes whole
+    With `store`, also why a store through such a map would be unsafe: TMA writes whole
     16-byte units, and so overruns a row that ends inside one. The answer for a host array also holds
     for its copy on a device.
     """

@@ -35,7 +35,7 @@ class ScaleGrid(NamedTuple):
 class ThreadScales(NamedTuple):
     """`of(slot, block)` points at a thread's scales, and `places` says which is for each of its sums.
 
-    The copy engine may write the next ones, so a proxy fence must come between reading and releasing them.
+    TMA may write the next ones, so a proxy fence must come between reading and releasing them.
     """
 
     of: Callable[[Index, int], Ptr[Any]]

@@ -70,7 +70,7 @@ class Cluster:
         return self._multicast(self.rows, self.row, (1 << self.rows) - 1 << self.column * self.rows)
 
     def publish_barriers(self) -> None:
-        """Wait until every thread of the cluster, and its copy engines, can use the barriers made so far."""
+        """Wait until every thread of the cluster, and TMA, can use the barriers made so far."""
         if self.size == 1:
             # A copy reaches its mbarrier through the generic proxy, so no proxy fence is needed.
             ops.bar.sync(0)

@@ -1,4 +1,4 @@
-"""Rounds accumulators and writes them out, through shared memory and the copy engine."""
+"""Rounds accumulators and writes them out, through shared memory and TMA."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class TileStore:
 
     That map's tile is the `piece` of the same type and `layout`. Each warp sends its own rows, so warps
     never wait for one another. It sends a *run* of up to `together` pieces at a time, which spreads the
-    cost of a fence over narrow ones. With several `buffers`, it fills one while the copy engine reads the
+    cost of a fence over narrow ones. With several `buffers`, it fills one while TMA reads the
     others. What lies outside the array is dropped.
     """
 
@@ -123,7 +123,7 @@ class TileStore:
         ops.cp.async_.bulk.wait_group.read(since)
         ops.bar.warp.sync(-1)
         yield
-        # The copy engine reads through the async proxy, which a barrier alone does not order.
+        # TMA reads through the async proxy, which a barrier alone does not order.
         ops.fence.proxy.async_.shared__cta()
         ops.bar.warp.sync(-1)
 

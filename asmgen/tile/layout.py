@@ -24,10 +24,10 @@ class Tile(Layout):
     """A `shape` of (rows, columns) elements in shared memory.
 
     It is stored as *lines*: its rows, or its columns if it is `column_major`. Lines longer than the
-    `swizzle`, in bytes, are cut into *panels* of that width, which lie one after another. The copy
-    engine moves it as *boxes*, `cuts` to a panel. Its array has `batched` leading axes.
+    `swizzle`, in bytes, are cut into *panels* of that width, which lie one after another.
+    TMA moves it as *boxes*, `cuts` to a panel. Its array has `batched` leading axes.
 
-    The engine is several times slower at lines outside an array. So the boxes of a `trimmed` tile have no
+    TMA is several times slower at lines outside an array. So the boxes of a `trimmed` tile have no
     more lines than its array has, and a load leaves the others as they were.
     """
 

@@ -23,7 +23,7 @@ class TileSchedule:
     high, that run back and forth, so that those in progress share operands in the L2 cache.
     Iterating is a run-time loop, and every role that iterates sees the same tiles.
 
-    The copy engine is several times slower at lines outside an array. So with `inside`, a tile that
+    TMA is several times slower at lines outside an array. So with `inside`, a tile that
     would overhang the edge moves back over its neighbour, as far as a multiple of so many rows and
     columns. It must then store only what is its `own`.
     """

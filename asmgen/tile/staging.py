@@ -1,4 +1,4 @@
-"""Rounds a warp's sums to the type of a result, and lays them out in a tile for the copy engine."""
+"""Rounds a warp's sums to the type of a result, and lays them out in a tile for TMA."""
 
 from __future__ import annotations
 

@@ -39,5 +39,5 @@ DESIGNS = {
 
 
 def built_size(size: int, built: Iterable[int] = DESIGNS["narrow"]) -> int:
-    """The head size of the kernels that serve `size`. The copy engine pads with zeros, and drops them."""
+    """The head size of the kernels that serve `size`. TMA pads with zeros, and drops them."""
     return min(each for each in built if each >= size)

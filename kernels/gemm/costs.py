@@ -1,6 +1,6 @@
 """Estimates how long designs take over a product, so that one can be chosen without running any.
 
-A block takes steps along K, each as slow as the slowest of the tensor cores, shared memory, the copy engine
+A block takes steps along K, each as slow as the slowest of the tensor cores, shared memory, TMA
 and the L2 cache. Blocks run in waves. The clock falls as the power rises, so all work adds time wherever it
 is done. The whole is no faster than the GPU's memory. `python -m tools.matmul` fits the rates.
 """

@@ -93,7 +93,7 @@ class Counts(NamedTuple):
     operands: Array  # What wgmma reads from shared memory
     boxes: Array
     loaded: Array
-    lines: Array  # Each is up to 128 bytes that the copy engine loads.
+    lines: Array  # Each is up to 128 bytes that TMA loads.
     straddling_lines: Array
     outside_lines: Array
     requested: Array  # What it asks the L2 cache for, when a cluster has shared that out

@@ -51,7 +51,7 @@ class Engine(Offering):
 
 
 def tma_takes(matrices: ArrayView, role: Role) -> bool:
-    """Whether NVIDIA's copy engine can read the matrices, or write them for C, by rows or by columns."""
+    """Whether TMA can read the matrices, or write them for C, by rows or by columns."""
     return any(not tma_obstacle(each, store=role == "c") for each in (matrices, matrices.T))
 
 

@@ -1,4 +1,4 @@
-"""Chooses and loads the kernel for arrays that the copy engine can take."""
+"""Chooses and loads the kernel for arrays that TMA can take."""
 
 from __future__ import annotations
 

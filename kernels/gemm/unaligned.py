@@ -1,4 +1,4 @@
-"""C = A·B on Hopper, for a short A and a wide, row-major B whose rows the copy engine can't take.
+"""C = A·B on Hopper, for a short A and a wide, row-major B whose rows TMA can't take.
 
 A vocabulary of 50,257 words gives such a B. Reading it is all the work, so an aligned copy would treble the
 time. Threads load its elements instead, a step ahead, and several blocks share a multiprocessor to keep

@@ -22,6 +22,7 @@ TARGET = "sm_90a"
 DTYPES = (bf16, f16)
 
 _AXES_OF_A = {"contiguous": ("M", "K"), "masked": ("G", "M", "K")}
+_AUTOMATIC = (None, "auto", "tuned")
 _COUNT_TYPES = (s32, s64, u32, u64)
 
 
@@ -47,7 +48,7 @@ def grouped_matmul(
     In a list or a host array, such counts are refused.
     """
     left, right = checked_view("a", a), checked_view("b", b)
-    _check_operands(left, right, None if variant is None else variant_name(NAME, _AXES_OF_A, variant))
+    _check_operands(left, right, None if variant in _AUTOMATIC else variant_name(NAME, _AXES_OF_A, variant))
     shape = (*left.shape[:-1], right.shape[-1])
     sizes = _checked_counts(counts, right.shape[0], left.shape)
     result = None if out is None else checked_result(out, shape, left.dtype)

@@ -1,4 +1,4 @@
-"""Makes the copy engine stop at a row that only the kernel knows.
+"""Makes TMA stop at a row that only the kernel knows.
 
 A tensor map clips at the end of each axis, but those ends are fixed when it is made. So the map gets one
 more axis: window w holds the `height` rows that end with row w. A tile that must stop after row w takes
@@ -16,7 +16,7 @@ from asmgen.runtime import ArrayView
 def windows(matrices: ArrayView, height: int) -> ArrayView:
     """(..., rows, columns) as (..., windows, `height`, columns), with a window for each row.
 
-    The first windows begin before the array, where no tile starts. So this is a view for the copy engine
+    The first windows begin before the array, where no tile starts. So this is a view for TMA
     alone, and only of a device's memory.
     """
     (*outer, columns), (*apart, down, across) = matrices.shape, matrices.strides

@@ -1,7 +1,7 @@
 """The FP8 product by `mma.sync`, in clusters of 2 × 2 × 2 blocks.
 
 A cluster makes 2 × 2 tiles of C, and each of its two layers multiplies one half of K. A and B are
-three-dimensional to the copy engine, which takes the half as a coordinate, and the blocks of a layer
+three-dimensional to TMA, which takes the half as a coordinate, and the blocks of a layer
 share their loads. A block's warps have three roles:
 
 - *Copy control* keeps three stages of A and B filled.

@@ -24,6 +24,11 @@ def test_tuned_is_another_name_for_auto():
         kernels.catalogue["gemm_sm90"].variant_name("tuned")
 
 
+def test_grouped_matmul_takes_auto_for_the_variant_that_suits_a():
+    a, b = np.ones((2, 3, 8), "f2"), np.ones((2, 8, 0), "f2")
+    assert kernels.grouped_matmul(a, b, [1, 3], variant="auto", device="sim:sm_90a").shape == (2, 3, 0)
+
+
 def test_the_modules_say_how_to_get_pytorch(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "asmgen.kernels.nn", raising=False)

@@ -1,4 +1,4 @@
-"""Measures an NVIDIA GPU itself: its instructions, memories, barriers and copy engine."""
+"""Measures an NVIDIA GPU itself: its instructions, memories, barriers and TMA."""
 
 from asmgen.bench.micro.results import Result, report
 from asmgen.bench.micro.suite import measure, measure_instructions

@@ -1,4 +1,4 @@
-"""The copy engine (TMA): its latency and bandwidth by the tile's size, and how well it hides behind work."""
+"""TMA: its latency and bandwidth by the tile's size, and how well it hides behind work."""
 
 from __future__ import annotations
 
@@ -139,7 +139,7 @@ class _Pipeline:
                 word = stream.last_word()
                 for _ in range(self.products):
                     ops.mad.lo.u32(total, multiplier, word, out=total)
-                # The copy engine must not write the stage until every thread has read it.
+                # TMA must not write the stage until every thread has read it.
                 ops.fence.proxy.async_.shared__cta()
                 ops.bar.sync(0)
             if self.copying:

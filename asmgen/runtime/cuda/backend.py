@@ -20,7 +20,7 @@ from asmgen.runtime.cuda.entry import CudaEntry
 from asmgen.runtime.cuda.modules import load_module
 from asmgen.runtime.gpu import Gpu, device_index
 
-# The copy engine moves every other type as unsigned integers of its size.
+# TMA moves every other type as unsigned integers of its size.
 _MAP_TYPES = {
     dtypes.s32: "INT32",
     dtypes.s64: "INT64",
@@ -31,7 +31,7 @@ _MAP_TYPES = {
     dtypes.f64: "FLOAT64",
 }
 
-# On Blackwell, this bit of a map lets the copy engine touch so many bytes from the array's start.
+# On Blackwell, this bit of a map lets TMA touch so many bytes from the array's start.
 # Drivers before this one may set it for a smaller array, whose kernels then fault now and again. NVIDIA's
 # release notes say to clear it.
 _LARGE_BIT, _LARGE_BYTES, _MENDED_DRIVER = 85, 128 << 10, 13050

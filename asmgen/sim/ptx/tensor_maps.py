@@ -134,7 +134,7 @@ class TensorMapFields:
         columns = first + np.arange(0, width, self.unit_bytes // size)[:, None] + within
         addresses = columns[:, 0] * size
         is_inside = (columns >= 0) & (columns < extent) & (within * size < self.unit_bytes)
-        # The copy engine ignores an element stride along the innermost axis.
+        # TMA ignores an element stride along the innermost axis.
         for axis in range(1, self.rank):
             index = corner[axis] + np.arange(0, sides[axis], self["element_stride"][axis])
             index = np.array(corner[1:]) if len(corner) > self.rank else index

@@ -58,7 +58,7 @@ class Level:
 
     @property
     def copies(self) -> bool:
-        """Whether the copy engine writes C. Only then may there be a batch."""
+        """Whether TMA writes C. Only then may there be a batch."""
         return self.store.endswith("copies")
 
     @property
@@ -111,7 +111,7 @@ class Gemm:
         return {"columns": columns, "batched": self.batch_axes, "swizzled": swizzled}
 
     def piece(self) -> Tile:
-        """The tile in which the copy engine writes C."""
+        """The tile in which TMA writes C."""
         return TileStore.piece(self.dtype, **self.store_layout())
 
     def arguments(

@@ -78,7 +78,7 @@ class Step:
 
 
 class Matrix(NamedTuple):
-    """A matrix as the copy engine sees it, and as threads do. `stride` is from one line to the next."""
+    """A matrix as TMA sees it, and as threads do. `stride` is from one line to the next."""
 
     tile: Tile
     shape: tuple[Value, Value]

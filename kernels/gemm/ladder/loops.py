@@ -32,7 +32,7 @@ def load_by_hand(kernel: Kernel) -> None:
 
 
 def load_by_tma(kernel: Kernel) -> None:
-    """v2: one thread asks the copy engine for each slice, and a barrier counts the bytes as they land."""
+    """v2: one thread asks TMA for each slice, and a barrier counts the bytes as they land."""
     loaded = Barrier.allocate(arrivals=1)
     kernel.cluster.publish_barriers()
 

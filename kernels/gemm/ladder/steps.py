@@ -8,7 +8,7 @@ from asmgen.kernels.gemm.ladder.stores import FromRegisters, WarpByWarp, WholeTi
 
 V1 = Step("wgmma on 64x64 tiles, with loads swizzled by hand.", load_by_hand, FromRegisters, tile=(64, 64))
 
-V2 = replace(V1, idea="The copy engine (TMA) loads, and an mbarrier counts the bytes.", loop=load_by_tma)
+V2 = replace(V1, idea="TMA loads, and an mbarrier counts the bytes.", loop=load_by_tma)
 
 V3 = replace(V2, idea="A producer and a consumer, over three stages.", loop=pipeline, stages=3)
 
@@ -27,7 +27,7 @@ V6 = replace(
 
 V7 = replace(V6, idea="A tile order for the L2 cache, and a split multicast.", band=8, split_multicast=True)
 
-V8 = replace(V7, idea="The copy engine stores.", store=WholeTile)
+V8 = replace(V7, idea="TMA stores.", store=WholeTile)
 
 V9 = replace(V8, idea="Phases carry on across tiles, and stores overlap the next tile.", overlapped=True)
 

@@ -37,7 +37,7 @@ class FromRegisters:
 
 
 class WholeTile:
-    """From v8: the consumers gather the tile in shared memory, and one thread gives it to the copy engine."""
+    """From v8: the consumers gather the tile in shared memory, and one thread gives it to TMA."""
 
     def __init__(self, kernel: Kernel) -> None:
         self._c, self._step = kernel.c, kernel.step
@@ -55,7 +55,7 @@ class WholeTile:
         first = self._buffer.element(*_first_element(sums, warpgroup))
         for down, across, pair in _pairs(sums, self._c.tile.dtype):
             ops.st.shared.b32((first + (down * sums.shape[1] + across)).cast(b32), pair)
-        # The copy engine reads through the async proxy, which a barrier alone does not order.
+        # TMA reads through the async proxy, which a barrier alone does not order.
         ops.fence.proxy.async_.shared__cta()
         self._meet()
         with ptx.when(tid.x == 0):

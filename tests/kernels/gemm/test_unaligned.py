@@ -1,4 +1,4 @@
-"""The kernel that reads a wide B whose rows the copy engine can't take."""
+"""The kernel that reads a wide B whose rows TMA can't take."""
 
 import numpy as np
 import pytest

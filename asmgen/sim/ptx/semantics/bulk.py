@@ -1,4 +1,4 @@
-"""The copy engine: bulk copies and reductions. Those through a tensor map are in tensor_copies.py."""
+"""TMA: bulk copies and reductions. Those through a tensor map are in tensor_copies.py."""
 
 from __future__ import annotations
 
