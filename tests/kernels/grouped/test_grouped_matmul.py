@@ -64,7 +64,7 @@ def test_misuse_is_named_before_any_device_is_needed(a, b, counts, options, word
 
 @on_hopper
 def test_counts_on_the_device_must_be_integers(device):
-    with pytest.raises(UsageError, match="32- or 64-bit integers"):
+    with pytest.raises(UsageError, match=r"counts must be \(2,\) of s32.* of f32"):
         on_device(device, integers((4, 8)), integers((2, 8, 8)), np.ones(2, "f4"))
 
 
