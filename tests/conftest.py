@@ -16,5 +16,12 @@ def blackwell(device):
 
 
 def pytest_collection_finish():
-    # The tests and all that they import live to the end, and each collection would walk them again.
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _freeze_survivors():
+    """Imports and cached kernels live to the end, and each full collection would spend seconds on them."""
+    yield
+    gc.collect()
     gc.freeze()
