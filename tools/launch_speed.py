@@ -13,7 +13,8 @@ from collections.abc import Callable
 import cupy
 import torch
 
-from asmgen import Device, ptx
+from asmgen import Device, lang, ptx
+from asmgen.lang import Tensor
 from asmgen.ptx import Ptr, ctaid, f32, ntid, tid, u32, when
 from asmgen.ptx.ops import fma, ld, mad, st
 
@@ -39,6 +40,13 @@ def saxpy(a: f32, x: Ptr[f32], y: Ptr[f32], n: u32) -> None:
         st.global_.f32(y + i, fma.rn.f32(a, ld.global_.f32(x + i), ld.global_.f32(y + i)))
 
 
+@lang.kernel(block=256)
+def plain_saxpy(a: f32, x: Tensor[f32], y: Tensor[f32]) -> None:
+    i = lang.global_id.x
+    if i < len(y):
+        y[i] += a * x[i]
+
+
 def contenders() -> dict[str, Callable[[], object]]:
     raw = cupy.RawKernel(SAXPY_CUDA, "saxpy")
     # A kernel tries the kinds of arrays that it has met in turn, so each library gets its own.
@@ -52,6 +60,7 @@ def contenders() -> dict[str, Callable[[], object]]:
         BEST_CASE: lambda: raw((4,), (256,), (a, cx, cy, n)),
         OURS[0]: lambda: saxpy[4](2.0, tx, ty, N),
         OURS[1]: lambda: for_cupy[4](2.0, cx, cy, N),
+        "asmgen.lang, PyTorch tensors": lambda: plain_saxpy[4](2.0, tx, ty),
         "torch.add": lambda: torch.add(ty, tx, alpha=2.0, out=ty),
     }
 
