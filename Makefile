@@ -21,8 +21,8 @@ lint: .venv/dev.installed
 	$(BIN)/lint-imports
 
 stubs: .venv/dev.installed
-	$(BIN)/python tools/generate_stubs.py
-	$(BIN)/python tools/generate_reference.py
+	$(BIN)/python -m tools.generate_stubs
+	$(BIN)/python -m tools.generate_reference
 
 setup: .venv/dev.installed llvm
 

@@ -1,8 +1,8 @@
 """Looks for assembly that asmgen answers with neither a result nor a clear error, soon and in little memory.
 
-    python tools/fuzz.py slips $ASMGEN_CORPUS --count 20000    damaged files and invented ones
-    python tools/fuzz.py growth --only gfx942                  texts that grow in one way each
-    python tools/fuzz.py limits                                small texts that ask for too much
+    python -m tools.fuzz slips $ASMGEN_CORPUS --count 20000    damaged files and invented ones
+    python -m tools.fuzz growth --only gfx942                  texts that grow in one way each
+    python -m tools.fuzz limits                                small texts that ask for too much
 
 It shows each fault, and then exits with 1.
 """
@@ -15,8 +15,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from asmgen.core.limits import MAX_NESTING
 from tools.fuzzing import NESTS, QUADRATIC, SHAPES, Fault, draw, excesses, grown, originals, shrunk, tried

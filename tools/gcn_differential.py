@@ -1,7 +1,7 @@
 """Holds the GCN simulator against LLVM: random programs, compiled by llc, must give what opt folds them to.
 
-    python tools/gcn_differential.py --programs 40
-    python tools/gcn_differential.py --first 7 --programs 1 --machines gfx950 --llc=-global-isel
+    python -m tools.gcn_differential --programs 40
+    python -m tools.gcn_differential --first 7 --programs 1 --machines gfx950 --llc=-global-isel
 
 It exits with 1 if any result differs.
 """
@@ -10,9 +10,6 @@ from __future__ import annotations
 
 import argparse
 import sys
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from asmgen import AsmgenError
 from tools.folding import MACHINES, draw, judge

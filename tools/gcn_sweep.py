@@ -1,9 +1,9 @@
 """Holds the GCN spec and checker against llvm-mc, on legal instructions and on near misses.
 
-    python tools/gcn_sweep.py --count 20000 --decoded 5000
-    python tools/gcn_sweep.py --file matrix --mnemonic ds_read --target gfx950 --seed 3
-    python tools/gcn_sweep.py --count 0 --lines llvm/test/MC/AMDGPU/gfx90a_asm_features.s
-    python tools/gcn_sweep.py --coverage
+    python -m tools.gcn_sweep --count 20000 --decoded 5000
+    python -m tools.gcn_sweep --file matrix --mnemonic ds_read --target gfx950 --seed 3
+    python -m tools.gcn_sweep --count 0 --lines llvm/test/MC/AMDGPU/gfx90a_asm_features.s
+    python -m tools.gcn_sweep --coverage
 
 It exits with 1 if the checker refuses an instruction that llvm-mc accepts.
 """
@@ -13,9 +13,6 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterator
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from asmgen.core.errors import AsmgenError
 from asmgen.core.targets import as_target

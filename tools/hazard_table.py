@@ -1,7 +1,7 @@
 """Holds the hazard rules in isa/gcn/hazards.toml against LLVM's, on runs of drawn instructions.
 
-    python tools/hazard_table.py --count 20000 --variety 4
-    python tools/hazard_table.py --target gfx1100 --wave 64 --length 5
+    python -m tools.hazard_table --count 20000 --variety 4
+    python -m tools.hazard_table --target gfx1100 --wave 64 --length 5
 
 It needs the llc beside llvm-mc, and exits with 1 on a difference that is not one of the known departures.
 """
@@ -12,9 +12,6 @@ import argparse
 import collections
 import random
 import sys
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from asmgen.gcn.binding import binder
 from asmgen.spec import instruction_set

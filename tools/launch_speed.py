@@ -1,6 +1,6 @@
 """Measures what one small launch costs from Python, beside CuPy's RawKernel.
 
-Run it as `python tools/launch_speed.py` on a machine with a GPU, CuPy and PyTorch. The contenders
+Run it as `python -m tools.launch_speed` on a machine with a GPU, CuPy and PyTorch. The contenders
 take turns, in bursts short enough that the driver's queue never fills. It exits with 1 if asmgen
 is slower than RawKernel, given the same Python numbers, on either library's arrays.
 """

@@ -1,7 +1,7 @@
 """Holds the PTX spec and checker against ptxas, on legal instructions and on near misses.
 
-    python tools/ptx_sweep.py --count 20000
-    python tools/ptx_sweep.py --file mma --mnemonic wmma --target sm_90a --seed 3
+    python -m tools.ptx_sweep --count 20000
+    python -m tools.ptx_sweep --file mma --mnemonic wmma --target sm_90a --seed 3
 
 It exits with 1 if the checker refuses an instruction that ptxas accepts.
 """
@@ -15,8 +15,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from asmgen.core.errors import AsmgenError, UsageError
 from asmgen.core.targets import as_target

@@ -1,9 +1,9 @@
 """Holds the simulator against a GPU on every exact computing instruction, bit for bit.
 
-    python tools/sim_differential.py                          # compare, with new operands for each --seed
-    python tools/sim_differential.py --only 'fma|cvt' --rows 65536
-    python tools/sim_differential.py --record tests/sim/ptx/hopper.json.xz
-    python tools/sim_differential.py --replay tests/sim/ptx/hopper.json.xz    # needs no GPU
+    python -m tools.sim_differential                          # compare, with new operands for each --seed
+    python -m tools.sim_differential --only 'fma|cvt' --rows 65536
+    python -m tools.sim_differential --record tests/sim/ptx/hopper.json.xz
+    python -m tools.sim_differential --replay tests/sim/ptx/hopper.json.xz    # needs no GPU
 
 It exits with 1 if any result differs.
 """
@@ -17,8 +17,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from asmgen import AsmgenError, Device
 from asmgen.core.errors import UsageError
