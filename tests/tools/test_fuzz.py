@@ -3,13 +3,13 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from asmgen import Module
 from tests.gcn.syntax.samples import KERNEL as GCN
 from tests.ptx.syntax.samples import KERNEL as PTX
-from tools import fuzz
 from tools.fuzzing import SHAPES, Sample, draw, grown, shrunk, tried
 from tools.fuzzing.shapes import GCN_FIELDS, GCN_KERNEL, PTX_KERNEL
 
@@ -45,9 +45,8 @@ def test_a_fault_is_found_and_shrunk(monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to a cap on its memory")
 def test_each_excess_is_refused_by_name_under_a_cap_on_memory():
-    run = subprocess.run(
-        [sys.executable, fuzz.__file__, "limits"], capture_output=True, text=True, check=False
-    )
+    command = [sys.executable, "-m", "tools.fuzz", "limits"]
+    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False)
     assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
 
 

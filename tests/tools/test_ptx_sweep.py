@@ -97,7 +97,7 @@ def test_a_wrong_spec_is_caught_both_ways(tmp_path):
 
 
 def test_the_command_prints_its_totals():
-    tool = Path(__file__).parents[2] / "tools" / "ptx_sweep.py"
     arguments = ["--mnemonic", "popc", "--target", "sm_80", "--count", "20", "--misses", "0"]
-    done = subprocess.run([sys.executable, tool, *arguments], capture_output=True, text=True, check=True)
+    command = [sys.executable, "-m", "tools.ptx_sweep", *arguments]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=True)
     assert "agreement         100.000% of 20" in done.stdout
