@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from asmgen import Device
-from asmgen.core.errors import ToolError
-from asmgen.gcn.toolchain import find_llvm
+from tests.gcn.syntax.judge import llvm
 
 FRAGMENT = """\
 .include "zero.inc"
@@ -46,10 +45,7 @@ def test_fmt_keeps_the_include_and_the_macro_call(cli):
 
 
 def test_build_makes_the_code_that_llvm_mc_does_with_the_same_options(cli):
-    try:
-        assembler = find_llvm().assembler
-    except ToolError as error:
-        pytest.skip(str(error))
+    assembler = llvm().assembler
     words = "-triple=amdgcn-amd-amdhsa -mcpu=gfx90a -mattr=-xnack -Iinclude --defsym=row=4 -filetype=obj"
     subprocess.run([assembler, *words.split(), "part.s", "-o", "theirs.o"], check=True)
     assert cli("build", "part.s", *OPTIONS).status == 0

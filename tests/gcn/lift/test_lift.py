@@ -7,7 +7,7 @@ from asmgen import gcn
 from asmgen.core.targets import as_target
 from asmgen.spec import instruction_set
 from tests import corpus
-from tests.gcn.syntax.judge import object_file
+from tests.gcn.syntax.judge import llvm, object_file
 from tools.sweep.gcn.oracle import ask_llvm
 from tools.sweep.gcn.plan import Plan
 
@@ -93,6 +93,7 @@ def test_compiled_code_is_lifted_to_a_call_for_each_instruction(path):
 
 @pytest.mark.parametrize("target", ["gfx950", "gfx1100"])
 def test_instructions_drawn_from_the_spec_are_all_lifted_to_calls(target):
+    llvm()
     plan = Plan(instruction_set("gcn"), [as_target(target)], misses=0)
     drawn = [case.text for case in plan.drawn(150) if case.wave == case.target.lanes]
     verdicts = ask_llvm(drawn, as_target(target), as_target(target).lanes)

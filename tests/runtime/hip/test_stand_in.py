@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from asmgen.core.errors import ToolError
-from asmgen.gcn.toolchain import find_llvm
+from tests.gcn.syntax.judge import llvm
 
 HERE = Path(__file__).parent
 
@@ -21,10 +20,7 @@ def test_the_back_end_makes_the_right_runtime_calls(tmp_path):
         pytest.skip("building the stand-in runtime needs Linux and a C compiler")
     if importlib.util.find_spec("rocm_sdk"):
         pytest.skip("hip-python would load the runtime in ROCm's wheels, and not the stand-in")
-    try:
-        llvm = find_llvm()
-    except ToolError as error:
-        pytest.skip(str(error))
+    assembler = llvm().assembler
     library = tmp_path / "lib" / "libamdhip64.so"
     library.parent.mkdir()
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, HERE / "stand_in.c"], check=True)
@@ -32,7 +28,7 @@ def test_the_back_end_makes_the_right_runtime_calls(tmp_path):
     environment = os.environ | {
         "LD_LIBRARY_PATH": str(library.parent),
         "ROCM_PATH": str(tmp_path),
-        "ASMGEN_LLVM": llvm.assembler,
+        "ASMGEN_LLVM": assembler,
         "CUDA_VISIBLE_DEVICES": "",
     }
     environment.pop("PYTEST_ADDOPTS", None)
