@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from asmgen.core.errors import ToolError
 from asmgen.core.targets import ISA_FOLDER, Version, as_target
-from asmgen.ptx.ptxas import find_ptxas
 from asmgen.ptx.versions import VERSIONS
 from asmgen.spec import InstructionSet, instruction_set
+from tests.ptx.syntax.judge import require_the_newest_ptxas
 from tools.sweep import Case, Drawer, judge, near_miss
 from tools.sweep.oracle import ask_ptxas
 from tools.sweep.report import report
@@ -24,12 +23,7 @@ TARGETS = [as_target(name) for name in ("sm_75", "sm_90a", "sm_103a", "sm_107a",
 
 @pytest.fixture(scope="module", autouse=True)
 def _ptxas_that_reads_the_newest_ptx():
-    try:
-        ptxas = find_ptxas()
-    except ToolError as error:
-        pytest.skip(str(error))
-    if ask_ptxas([case("exit")])[case("exit")].result != "accepted":
-        pytest.skip(f"ptxas {ptxas.version} does not read PTX {VERSIONS[-1]}")
+    require_the_newest_ptxas()
 
 
 def case(opcode, target="sm_100a"):

@@ -8,7 +8,7 @@ import pytest
 import asmgen
 from asmgen.core.targets import as_target
 from asmgen.ptx.dialect import parse
-from tests.ptx.syntax.judge import run_ptxas
+from tests.ptx.syntax.judge import require_the_newest_ptxas, run_ptxas
 
 HEAD = ".version {version}\n.target {target}\n.address_size 64\n"
 FRAMES = {
@@ -44,7 +44,7 @@ FRAMES = {
 def snippets():
     """The lines under each `[frame]`. One may start with its version and target, as in `8.0 sm_80 |`."""
     text = Path(__file__).with_name("snippets.txt").read_text()
-    _, *sections = re.split(r"^\[(\w+)\]\n", text, flags=re.MULTILINE)
+    _, *sections = re.split(r"^\[([\w, ]+)\]\n", text, flags=re.MULTILINE)
     return {
         frame: lines.strip().splitlines() for frame, lines in zip(sections[::2], sections[1::2], strict=True)
     }
@@ -57,10 +57,9 @@ def errors_in(text):
         return [str(error)]
 
 
-@pytest.mark.parametrize(("frame", "lines"), snippets().items(), ids=list(snippets()))
-def test_the_checker_and_ptxas_agree(frame, lines):
+def assert_agreement(framed_lines):
     disagreements, verdicts = [], set()
-    for line in lines:
+    for frame, line in framed_lines:
         version, target, snippet = re.fullmatch(r"(?:(\S+) (sm_\w+) \| )?(.*)", line).groups()
         version, target = version or "9.0", as_target(target or "sm_90")
         text = FRAMES[frame].format(version=version, target=target, snippet=snippet)
@@ -71,3 +70,14 @@ def test_the_checker_and_ptxas_agree(frame, lines):
             disagreements.append((line, errors, said))
     assert disagreements == []
     assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_the_checker_and_ptxas_agree(frame):
+    assert_agreement((frame, line) for line in snippets()[frame])
+
+
+def test_where_releases_of_ptxas_differ_the_checker_follows_the_newest():
+    require_the_newest_ptxas()
+    sections = snippets()
+    assert_agreement((frame, line) for frame in FRAMES for line in sections.get(f"{frame}, newest", ()))

@@ -10,21 +10,12 @@ import pytest
 import asmgen
 from asmgen import ptx
 from asmgen.ptx.ptxas import find_ptxas
-from asmgen.ptx.versions import VERSIONS
 from asmgen.spec import instruction_set
 from tests.ptx.lift.rebuilding import rebuilt
-from tests.ptx.syntax.judge import run_ptxas
+from tests.ptx.syntax.judge import newest_version_of_ptxas, run_ptxas
 from tools.sweep import Drawer
 from tools.sweep.cases import module_text
 from tools.sweep.oracle import ask_ptxas
-
-
-def newest_version_of_ptxas():
-    return next(
-        version
-        for version in reversed(VERSIONS)
-        if run_ptxas(f".version {version}\n.target sm_75\n.address_size 64\n", ["-arch=sm_75"])[0]
-    )
 
 
 def is_readable(case):

@@ -8,7 +8,7 @@ import asmgen
 from asmgen import ptx
 from tests import corpus
 from tests.ptx.lift.rebuilding import lifted_faithfully, rebuilt
-from tests.ptx.syntax.judge import HEAD, machine_code, run_ptxas
+from tests.ptx.syntax.judge import HEAD, machine_code, require_the_newest_ptxas, run_ptxas
 from tests.ptx.syntax.samples import KERNEL, mutated, respaced
 from tests.work import calls
 
@@ -112,7 +112,7 @@ DECLARATIONS = {
     ),
     "addresses": (
         "ld.global.u64 d, [ring];",
-        ".func f() { ret; } .global .u64 ring[4] = {generic(ring)+8, g+4, f, generic(g)+-4};"
+        ".func f() { ret; } .global .u64 ring[4] = {generic(g)+8, g+4, f, generic(g)+-4};"
         ".global .u8 packed[2] = {0xFF(g), 0xFF00(generic(g)+4)};",
     ),
     "linkage": (
@@ -148,6 +148,12 @@ DECLARATIONS = {
 @pytest.mark.parametrize("parts", DECLARATIONS.values(), ids=DECLARATIONS)
 def test_all_that_a_module_can_declare_needs_no_raw_text(parts):
     assert "raw" not in lifted_faithfully(kernel(*parts), RELOCATABLE)
+
+
+def test_a_variable_may_start_with_its_own_address():
+    require_the_newest_ptxas()
+    source = kernel("ld.global.u64 d, [ring];", ".global .u64 ring[2] = {generic(ring)+8, ring};")
+    assert "raw" not in lifted_faithfully(source, RELOCATABLE)
 
 
 def test_an_offset_of_zero_is_kept_for_code_that_is_not_optimised():

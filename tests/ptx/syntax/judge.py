@@ -9,6 +9,7 @@ import pytest
 
 from asmgen.core.errors import ToolError
 from asmgen.ptx.ptxas import find_ptxas
+from asmgen.ptx.versions import VERSIONS
 
 HEAD = ".version 8.7\n.target sm_90\n.address_size 64\n"
 
@@ -33,6 +34,20 @@ def run_ptxas(source, flags=("-arch=sm_90",)):
         done = subprocess.run([ptxas, *flags, "in.ptx", "-o", "out.cubin"], cwd=folder, capture_output=True)
         cubin = Path(folder, "out.cubin").read_bytes() if done.returncode == 0 else None
     return cubin, done.stderr.decode(errors="replace")
+
+
+def newest_version_of_ptxas():
+    return next(
+        version
+        for version in reversed(VERSIONS)
+        if run_ptxas(f".version {version}\n.target sm_75\n.address_size 64\n", ["-arch=sm_75"])[0]
+    )
+
+
+def require_the_newest_ptxas():
+    """Skip a test whose verdicts are those of the ptxas that the spec follows, if an older one is at hand."""
+    if newest_version_of_ptxas() != VERSIONS[-1]:
+        pytest.skip(f"ptxas {find_ptxas().version} does not read PTX {VERSIONS[-1]}")
 
 
 def machine_code(source, flags=("-arch=sm_90",)):
