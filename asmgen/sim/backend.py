@@ -173,7 +173,9 @@ class _Entry:
     def resident_blocks(self, geometry: Geometry) -> int:
         by_memory = self.simulator.properties.shared_bytes // max(self.resources.shared + geometry.shared, 1)
         blocks = _MULTIPROCESSORS * min(_RESIDENT_THREADS // math.prod(geometry.block), by_memory, 32)
-        return blocks - blocks % math.prod(geometry.cluster or (1,))
+        cluster = math.prod(geometry.cluster or (1,))
+        # The largest clusters have more blocks than this device has SMs, but they run here as on a GPU.
+        return max(blocks // cluster, 1) * cluster if blocks else 0
 
     def prepare(self, geometry: Geometry) -> Start:
         return functools.partial(self.simulator.run, self.kernel, geometry)

@@ -54,6 +54,14 @@ def test_a_cooperative_grid_must_fit_on_the_device():
         GRID_BARRIER._replace(grid=10_000).run(cooperative=True)
 
 
+@pytest.mark.parametrize(("cluster", "clusters"), [(1, 8), (3, 2), (8, 1), (16, 1)])
+def test_a_cluster_of_any_size_is_resident(cluster, clusters):
+    with ptx.Builder("sm_90a", "idle", block=128) as builder:
+        ptx.ops.ret()
+    kernel = Device("sim:sm_90a").load(builder.module())["idle"]
+    assert kernel.resident_clusters(shared=160 * 1024, cluster=cluster) == clusters
+
+
 def test_the_reserved_shared_memory_is_open_only_to_a_kernel_that_asks_for_it():
     sketch = Sketch("""
 mov.u32 %r0, %reserved_smem_offset_1; // where
