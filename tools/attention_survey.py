@@ -2,7 +2,8 @@
 
 It needs an NVIDIA GPU and PyTorch. A case is batch × heads × queries × keys × head size, as in
 8x32/8x1x4096x128, where 32 heads share 8 of keys. A head size of 192/128 is 128 for v. After commas
-come any of `causal`, `f16` (for bf16), and `strided`, for views of (batch, length, heads, head size).
+come any of `causal`, `f16` (for bf16), `strided`, for views of (batch, length, heads, head size), and
+`rising=0.5`, for scaled scores that rise by so much with each key.
 """
 
 from __future__ import annotations
@@ -37,10 +38,15 @@ SETS = {
     "long": """
         4x16x4096x4096x128 1x16x16384x16384x128 4x32x4096x4096x64
         4x16x4096x4096x128,causal 1x16x16384x16384x128,causal 4x32x4096x4096x64,causal""",
+    "rising": """
+        4x16x4096x4096x128,rising=0.125 4x16x4096x4096x128,rising=0.5
+        4x16x4096x4096x128,f16,rising=0.125 4x16x4096x4096x128,f16,rising=0.5""",
 }
 _DEFAULT = ["decoding", "short"]
 _PEERS = {"cuDNN": SDPBackend.CUDNN_ATTENTION, "flash": SDPBackend.FLASH_ATTENTION}
-_CASE = re.compile(r"(\d+)x(\d+)(?:/(\d+))?x(\d+)x(\d+)x(\d+)(?:/(\d+))?((?:,causal|,f16|,strided)*)")
+_CASE = re.compile(
+    r"(\d+)x(\d+)(?:/(\d+))?x(\d+)x(\d+)x(\d+)(?:/(\d+))?(?:,causal|,f16|,strided|,rising=(?P<rise>\d*\.?\d+))*"
+)
 _CHECKED_QUERIES = 48
 
 
@@ -52,6 +58,7 @@ class Case(NamedTuple):
     causal: bool
     dtype: Any
     strided: bool
+    rise: float
 
     @classmethod
     def parse(cls, name: str) -> Case:
@@ -65,7 +72,7 @@ class Case(NamedTuple):
         )
         shapes = (*own, size), (*other, size), (*other, value_size), (*own, value_size)
         dtype = torch.float16 if "f16" in name else torch.bfloat16
-        return cls(name, shapes, "causal" in name, dtype, "strided" in name)
+        return cls(name, shapes, "causal" in name, dtype, "strided" in name, float(match["rise"] or 0))
 
     def rotating_copies(self, device: Device) -> list[list[Any]]:
         """Random arrays, enough times to overflow the L2 cache twice."""
@@ -77,7 +84,17 @@ class Case(NamedTuple):
             return draw(batches, heads, length, size)
 
         count = copies_needed(self.dtype.itemsize * sum(map(math.prod, self.shapes)), device)
-        return [[normal(*shape) for shape in self.shapes] for _ in range(count)]
+        copies = [[normal(*shape) for shape in self.shapes] for _ in range(count)]
+        if self.rise:
+            for q, k, _, _ in copies:
+                self._tilt(q, k)
+        return copies
+
+    def _tilt(self, q: Any, k: Any) -> None:
+        """Add the rise to the scores. A second column of `k` holds what rounding takes from the first."""
+        ramp = torch.arange(k.shape[2], device=k.device) * self.rise
+        q[..., :2], k[..., 0] = q.shape[3] ** 0.5, ramp
+        k[..., 1] = ramp - k[..., 0]
 
 
 class Judge:

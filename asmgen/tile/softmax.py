@@ -8,7 +8,7 @@ import operator
 
 from asmgen import ptx
 from asmgen.build.context import mistake
-from asmgen.ptx import Value, f32, ops
+from asmgen.ptx import Value, bf16, f32, ops
 from asmgen.tile.accumulator import Accumulator
 from asmgen.tile.elements import assign, map_elements, row_places
 from asmgen.tile.maths import join_lanes, reduce_rows, row_indices
@@ -17,8 +17,11 @@ from asmgen.tile.operand import RegisterOperand
 _LOWEST = -3.0e38
 """A row's shift stays finite, so that scores of minus infinity get no weight, and never NaN."""
 
-_HEAVIEST = 2.0**15
-"""What a thread's weights in one row of a block may add up to. Each then fits in an f16."""
+_HEAVIEST_F16, _HEAVIEST_BF16 = 2.0**15, 2.0**40
+"""What a thread's weights in one row of a block may add up to.
+
+Each must fit in its type. A bf16 has the range of an f32, most of which is left to what the weights multiply.
+"""
 
 
 class OnlineSoftmax:
@@ -47,7 +50,8 @@ class OnlineSoftmax:
     def update(self, weighted: Accumulator) -> None:
         """Weigh a later block. `weighted` was summed with the earlier weights, and follows the shifts."""
         parts = [ptx.var(part) for part in self._weigh()]
-        too_heavy = functools.reduce(ops.max.f32, parts) > _HEAVIEST
+        heaviest = _HEAVIEST_BF16 if self._weights.dtype is bf16 else _HEAVIEST_F16
+        too_heavy = functools.reduce(ops.max.f32, parts) > heaviest
         with ptx.when(ops.vote.sync.any.pred(too_heavy, -1), uniform=True):
             raised = list(map(ops.max.f32, self._shifts, self._peaks()))
             factors = [

@@ -123,6 +123,14 @@ def test_causal_grouped_queries_with_scores_that_outgrow_the_first_ones(device):
 
 
 @on_hopper
+@pytest.mark.parametrize("rise", [20, 24, 28, 50, 200])
+def test_large_values_of_bf16_stay_finite_however_far_the_scores_rise(device, rise):
+    q, k, v = operands(3, 200, 64, dtype=bf16)
+    q[..., 0], k[..., 0] = 8, rise * (np.arange(200) >= 64)
+    check(device, q, k, (v * np.float32(1e20)).astype(v.dtype), "slim")
+
+
+@on_hopper
 def test_blocks_that_take_several_tiles_with_a_negative_scale(device):
     q, k, v = operands(3, 130, 64, batches=2, heads=device.multiprocessors // 2 + 1, dtype=bf16)
     check(device, q, k, v, "wide", scale=-0.3)
@@ -170,9 +178,10 @@ class TestEveryDesign:
         arrays = operands(390, 390, size, batches=3, heads=device.multiprocessors // 2 * 2, group=2)
         check(device, *arrays, variant, causal=causal)
 
+    @pytest.mark.parametrize("dtype", [bf16, f16])
     @pytest.mark.parametrize("slope", [0.02, 0.3, -0.3])
-    def test_scores_may_keep_rising_or_falling(self, device, variant, size, causal, slope):
-        q, k, v = operands(700, 700, size)
+    def test_scores_may_keep_rising_or_falling(self, device, variant, size, causal, slope, dtype):
+        q, k, v = operands(700, 700, size, dtype=dtype)
         q[..., 0], k[..., 0] = size**0.5, slope * np.arange(700)
         check(device, q, k, v, variant, causal=causal)
 
