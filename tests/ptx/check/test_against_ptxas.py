@@ -10,6 +10,7 @@ from asmgen.core.targets import as_target
 from asmgen.ptx.dialect import parse
 from tests.ptx.syntax.judge import require_the_newest_ptxas, run_ptxas
 
+NEWEST = ", newest"
 HEAD = ".version {version}\n.target {target}\n.address_size 64\n"
 FRAMES = {
     "header": "{snippet}\n.entry k {{ ret; }}\n",
@@ -72,12 +73,12 @@ def assert_agreement(framed_lines):
     assert verdicts == {True, False}
 
 
-@pytest.mark.parametrize("frame", FRAMES)
+@pytest.mark.parametrize("frame", [name for name in snippets() if not name.endswith(NEWEST)])
 def test_the_checker_and_ptxas_agree(frame):
     assert_agreement((frame, line) for line in snippets()[frame])
 
 
 def test_where_releases_of_ptxas_differ_the_checker_follows_the_newest():
     require_the_newest_ptxas()
-    sections = snippets()
-    assert_agreement((frame, line) for frame in FRAMES for line in sections.get(f"{frame}, newest", ()))
+    sections = [(name, lines) for name, lines in snippets().items() if name.endswith(NEWEST)]
+    assert_agreement((name.removesuffix(NEWEST), line) for name, lines in sections for line in lines)
