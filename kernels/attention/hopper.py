@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 
 from asmgen import DType, Module, Target, ptx
 from asmgen.kernels.attention.schedule import in_order, longest_first
+from asmgen.kernels.common.loading import build
 from asmgen.ptx import Ptr, Value, f32, laneid, ops, u32, u64
 from asmgen.tile import (
     Accumulator,
@@ -146,16 +147,16 @@ class Attention:
         return q, k, v, TileStore.piece(self.result_type, columns=self.columns, batched=2)
 
     def module(self, target: Target | str) -> Module:
-        with ptx.Builder(target, NAME) as builder:
-            block = _Block(self)
-            few, many = self.design.registers or (None, None)
-            run_roles(
-                Role(lambda _: block.load(), registers=few),
-                Role(lambda warpgroup: _Consumer(block, warpgroup).run(), self.design.consumers, many),
-                resident=self.design.resident,
-            )
-            ops.ret()
-        return builder.module()
+        return build(target, NAME, self._emit)
+
+    def _emit(self) -> None:
+        block = _Block(self)
+        few, many = self.design.registers or (None, None)
+        run_roles(
+            Role(lambda _: block.load(), registers=few),
+            Role(lambda warpgroup: _Consumer(block, warpgroup).run(), self.design.consumers, many),
+            resident=self.design.resident,
+        )
 
 
 class _Block:
@@ -287,9 +288,7 @@ class _Consumer:
             return own
         queries = RegisterOperand(self.kernel.dtype, *own.shape)
         queries.load(own)
-        # The next tile is written through the async proxy, which the ring's barrier alone does not order.
-        ops.fence.proxy.async_.shared__cta()
-        ops.bar.warp.sync(-1)
+        fence_proxy()  # TMA writes the next tile over these.
         self.block.queries.release()
         return queries
 
@@ -349,3 +348,9 @@ class _Consumer:
         map_elements(self.output, operator.mul, self.inverses)
         batch, head, row = self.corner
         self.block.store(self.output, row, 0, warp_index() - 4, batch=(batch, head))
+
+
+def fence_proxy() -> None:
+    """Order a warp's use of shared memory before the async proxy's, which a barrier alone does not."""
+    ops.fence.proxy.async_.shared__cta()
+    ops.bar.warp.sync(-1)

@@ -21,9 +21,10 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from asmgen import DType, Module, Target, ptx
-from asmgen.kernels.attention.hopper import NAME, ROWS, Sizes
+from asmgen.kernels.attention.hopper import NAME, ROWS, Sizes, fence_proxy
 from asmgen.kernels.attention.hopper_scratch import BAND, PANEL, add_piece
 from asmgen.kernels.attention.schedule import in_order, longest_first
+from asmgen.kernels.common.loading import build
 from asmgen.ptx import Ptr, Value, f32, ops, s32, u32, u64
 from asmgen.tile import (
     Accumulator,
@@ -97,14 +98,14 @@ class Gradients:
         return read | dict.fromkeys(written, TileStore.piece(self.dtype, batched=2))
 
     def module(self, target: Target | str) -> Module:
-        with ptx.Builder(target, f"{NAME}_{self.keeps}") as builder:
-            block = (_KeyBlock if self.keeps == "keys" else _QueryBlock)(self)
-            # Setting up may overlap the end of the previous kernel, as it touches no array.
-            ops.griddepcontrol.wait()
-            ops.griddepcontrol.launch_dependents()
-            run_roles(Role(lambda _: block.load(), registers=24), Role(block.compute, _WARPGROUPS, 240))
-            ops.ret()
-        return builder.module()
+        return build(target, f"{NAME}_{self.keeps}", self._emit)
+
+    def _emit(self) -> None:
+        block = (_KeyBlock if self.keeps == "keys" else _QueryBlock)(self)
+        # Setting up may overlap the end of the previous kernel, as it touches no array.
+        ops.griddepcontrol.wait()
+        ops.griddepcontrol.launch_dependents()
+        run_roles(Role(lambda _: block.load(), registers=24), Role(block.compute, _WARPGROUPS, 240))
 
 
 class _Block(ABC):
@@ -259,7 +260,7 @@ class _KeyBlock(_Block):
                     if fifth:
                         fifth.start(warpgroup.index, k)
                     else:
-                        _fence_proxy()  # For the reads of the notes, which `offer` has otherwise covered.
+                        fence_proxy()  # For the reads of the notes, which `offer` has otherwise covered.
                 dk.wait(1 if fifth else 0)
                 self.passing.release()
                 if fifth:
@@ -295,7 +296,7 @@ class _FifthProduct:
 
     def offer(self, warpgroup: Value, slopes: RegisterOperand) -> None:
         slopes.store(self._slopes[self._buffer].part(warpgroup, rows=ROWS))
-        _fence_proxy()
+        fence_proxy()
         ops.bar.arrive(self._barrier(warpgroup), 32 * _WARPS)
 
     def start(self, warpgroup: Value, k: SharedTile) -> None:
@@ -341,7 +342,7 @@ class _QueryBlock(_Block):
             dq, query = Accumulator(f32, ROWS, self.kernel.head_size), kept.row + top
             q, grad, notes = self.kept.acquire()
             offsets, deltas = ([notes.element(n, top + row)[0] for row in row_indices(dq)] for n in range(2))
-            _fence_proxy()
+            fence_proxy()
             for _, _, key in self.steps(kept):
                 k, v = self.passing.acquire()
                 warpgroup.start((q, grad), (k, v))
@@ -356,9 +357,3 @@ class _QueryBlock(_Block):
 
     def _seen_by(self, query: Value) -> Value:
         return self.sizes.seen_by(query, self.kernel.causal)
-
-
-def _fence_proxy() -> None:
-    """Order a warp's use of shared memory before the async proxy's, which a barrier alone does not."""
-    ops.fence.proxy.async_.shared__cta()
-    ops.bar.warp.sync(-1)

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from asmgen import Device, Module, Target, ptx
+from asmgen.kernels.common.loading import build
 from asmgen.kernels.scaled import factors
 from asmgen.kernels.scaled.engines import Engine, Operands, Recipe
 from asmgen.kernels.scaled.scales import BLOCK
@@ -166,11 +167,11 @@ class _Block:
 
 
 def _module(recipe: Recipe, target: Target | str) -> Module:
-    with ptx.Builder(target, NAME) as builder:
+    def emit() -> None:
         block = _Block(recipe)
         run_roles(Role(block.control, 1, 40), Role(block.maths, 2, 176), Role(block.epilogue, 1, 120))
-        ops.ret()
-    return builder.module()
+
+    return build(target, NAME, emit)
 
 
 @functools.cache

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from asmgen import DType, Module, Target, TensorMap, ptx
+from asmgen.kernels.common.loading import build
 from asmgen.ptx import Ptr, Value, b32, f32, ops, s64, tid, u32
 from asmgen.runtime import ArrayView
 from asmgen.tile import (
@@ -126,14 +127,14 @@ class Gemm:
         return [*maps, *c.shape, a.shape[-1], *result, *(() if bias is None else (bias, bias.strides[0]))]
 
     def module(self, target: Target | str) -> Module:
-        with ptx.Builder(target, NAME) as builder:
-            # Left to itself, ptxas spills to make room for blocks that shared memory would not let in.
-            ptx.launch_bounds(min_blocks=1)
-            kernel = Kernel(self)
-            self.level.flow(kernel)
-            kernel.memory.free()
-            ops.ret()
-        return builder.module()
+        return build(target, NAME, self._emit)
+
+    def _emit(self) -> None:
+        # Left to itself, ptxas spills to make room for blocks that shared memory would not let in.
+        ptx.launch_bounds(min_blocks=1)
+        kernel = Kernel(self)
+        self.level.flow(kernel)
+        kernel.memory.free()
 
 
 class Kernel:
